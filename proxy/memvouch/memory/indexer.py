@@ -8,24 +8,27 @@ from memvouch.memory import analysis, lineages
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.journal import PATIENCE
 from memvouch.memory.offload import offload
+from memvouch.memory.readings import Readings
 from memvouch.store import Store
 
 # Small batches hold the write lock for about a millisecond, so requests are not kept waiting.
 _BATCH = 32
 
 
-async def index_some(store: Store) -> bool:
+async def index_some(store: Store, readings: Readings | None = None) -> bool:
     """Indexes one batch, and says whether there may be more."""
     if waiting := await store.index.waiting(None, _BATCH):
         effort = sum(analysis.effort(source) for _, source in waiting)
         await store.index.add(await offload(effort, lambda: [analysis.analyse(*each) for each in waiting]), PATIENCE)
-    return await compare_some(store, None, PATIENCE) or len(waiting) == _BATCH
+    return await compare_some(store, None, PATIENCE, readings=readings) or len(waiting) == _BATCH
 
 
-async def compare_some(store: Store, scope: Scope | None, patience: float, limit: int = _BATCH) -> bool:
+async def compare_some(
+    store: Store, scope: Scope | None, patience: float, limit: int = _BATCH, readings: Readings | None = None
+) -> bool:
     uncompared = await store.facts.uncompared(scope, limit)
     for own, group in groupby(uncompared, key=lambda each: each[0]):
-        await lineages.compare(store, own, [fact for _, fact in group], patience)
+        await lineages.compare(store, own, [fact for _, fact in group], patience, readings)
     return len(uncompared) == limit
 
 

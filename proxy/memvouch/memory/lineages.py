@@ -1,19 +1,19 @@
 """Records which facts replace which, and tells the gate of it. The rules are in `evidence.facts`."""
 
+import asyncio
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import combinations
+from collections.abc import Sequence
+from itertools import combinations, product
 
 from msgspec.structs import replace
 
 from memvouch.evidence import facts
-from memvouch.evidence.facts import Relation, Statement
+from memvouch.evidence.facts import Relation
 from memvouch.evidence.gate import Candidate
 from memvouch.evidence.sources import Authority, Extract, Scope, Source
 from memvouch.memory import analysis
-from memvouch.memory.offload import offload
+from memvouch.memory.readings import Reading, Readings
 from memvouch.store import Store
 from memvouch.store.facts import Fact, Finder, Finding, State
 
@@ -21,46 +21,45 @@ _COMPARED, _MOST_DOUBTS = 16, 2
 _SENTENCE_END, _LONGEST_SETTING = re.compile(r"[.!?]\s+|\n+"), 300
 
 
-async def compare(store: Store, scope: Scope, new: Sequence[Fact], patience: float) -> None:
+async def compare(
+    store: Store, scope: Scope, new: Sequence[Fact], patience: float, readings: Readings | None = None
+) -> None:
     """Holds each fact against those stored before it, which may have been said later."""
-    read = dict[str, list[Statement]]()
+    readings = readings or Readings()
     for fact in new:
         alike = await store.facts.alike(scope, fact, _COMPARED, analysis.topic_key(fact.source))
-        alike = [each for each in alike if each.source.id != fact.source.id]
-        unread = {each.source.id: each.source for each in (fact, *alike) if each.source.id not in read}.values()
-        if alike and unread:
-            read |= await offload(sum(map(analysis.effort, unread)), partial(_statements, unread))
-        found = [finding for other in alike if (finding := _finding(fact, other, read))]
-        if _is_ambiguous([each.older for each in found if each.older and _replaces_by_rule(each, fact)], read):
-            found = [replace(each, state=State.OPEN) if _replaces_by_rule(each, fact) else each for each in found]
-        findings = [each for each in found if each.state is State.ACCEPTED]
-        findings += [each for each in found if each.state is State.OPEN][:_MOST_DOUBTS]
-        # The next fact must see the lineages that this one has joined.
-        if findings:
-            await store.facts.record(scope, (), findings, patience)
+        if alike := [each for each in alike if each.source.id != fact.source.id]:
+            read = readings.of(scope, (each.source for each in (fact, *alike)))
+            # The next fact must see the lineages that this one has joined.
+            if findings := await asyncio.to_thread(_findings, fact, alike, read):
+                await store.facts.record(scope, (), findings, patience)
     await store.facts.record(scope, new, (), patience)
+
+
+def _findings(fact: Fact, alike: Sequence[Fact], read: dict[str, Reading]) -> list[Finding]:
+    found = [finding for other in alike if (finding := _finding(fact, other, read))]
+    if _is_ambiguous([each.older for each in found if each.older and _replaces_by_rule(each, fact)], read):
+        found = [replace(each, state=State.OPEN) if _replaces_by_rule(each, fact) else each for each in found]
+    accepted = [each for each in found if each.state is State.ACCEPTED]
+    return accepted + [each for each in found if each.state is State.OPEN][:_MOST_DOUBTS]
 
 
 def _replaces_by_rule(finding: Finding, fact: Fact) -> bool:
     return finding.newer is fact and finding.state is State.ACCEPTED and finding.finder is Finder.RULE
 
 
-def _is_ambiguous(replaced: Sequence[Fact], read: dict[str, list[Statement]]) -> bool:
+def _is_ambiguous(replaced: Sequence[Fact], read: dict[str, Reading]) -> bool:
     """A change to "the standup" may be about either of two standups, and must not replace both."""
     distinct = {fact.lineage or -fact.number: fact for fact in sorted(replaced, key=lambda fact: fact.order)}.values()
     return any(_relations(one, other, read) <= {Relation.UNRELATED} for one, other in combinations(distinct, 2))
 
 
-def _relations(older: Fact, newer: Fact, read: dict[str, list[Statement]]) -> set[Relation]:
-    message = read[newer.source.id]
-    return {facts.relate(a, b, message) for a in _within(older, read) for b in _within(newer, read)}
+def _relations(older: Fact, newer: Fact, read: dict[str, Reading]) -> set[Relation]:
+    old, new = read[older.source.id], read[newer.source.id]
+    return {facts.relate(a, b, new.statements) for a, b in product(old.within(older), new.within(newer))}
 
 
-def _statements(sources: Iterable[Source]) -> dict[str, list[Statement]]:
-    return {source.id: analysis.statements(source) for source in sources}
-
-
-def _finding(one: Fact, other: Fact, read: dict[str, list[Statement]]) -> Finding | None:
+def _finding(one: Fact, other: Fact, read: dict[str, Reading]) -> Finding | None:
     older, newer = sorted((one, other), key=lambda fact: fact.order)
     topics = analysis.topic(older.source), analysis.topic(newer.source)
     if all(topics):
@@ -70,7 +69,7 @@ def _finding(one: Fact, other: Fact, read: dict[str, list[Statement]]) -> Findin
         return None
     relations = _relations(older, newer, read)
     # A note under a topic is one fact, of which a rule may have seen only a part.
-    partly = bool(topics[0]) and len(read[older.source.id]) > 1
+    partly = bool(topics[0]) and len(read[older.source.id].statements) > 1
     if Relation.REPLACES in relations and not partly and not _is_doubtful(older, newer):
         return Finding(newer, older, State.ACCEPTED, Finder.RULE)
     return Finding(newer, older, State.OPEN, Finder.RULE) if relations & {Relation.REPLACES, Relation.UNSURE} else None
@@ -80,10 +79,6 @@ def _is_doubtful(older: Fact, newer: Fact) -> bool:
     """A short message is weighed whole, since a second sentence may take the first back."""
     is_short = len(newer.source.text) <= _LONGEST_SETTING
     return facts.is_doubtful(older.extract.text, newer.source.text if is_short else newer.extract.text)
-
-
-def _within(fact: Fact, read: dict[str, list[Statement]]) -> Iterator[Statement]:
-    return (each for each in read[fact.source.id] if fact.span[0] <= each.span[0] and each.span[1] <= fact.span[1])
 
 
 def _in_its_sentence(fact: Fact) -> Extract:
