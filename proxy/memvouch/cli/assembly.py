@@ -106,8 +106,9 @@ async def serving(
     """Serves on `listener` for as long as the context is open. Without `embeddings`, the settings say which."""
     upstreams = Upstreams(settings)
     memory = open_memory(settings, upstreams, tokenizer, embeddings)
+    front = Front(settings, memory, upstreams)
     server = web.Server(
-        Front(settings, memory, upstreams).handle,
+        front.handle,
         # A client that hangs up must take its upstream request with it.
         handler_cancellation=True,
         auto_decompress=False,
@@ -123,4 +124,5 @@ async def serving(
             yield memory
         finally:
             await runner.cleanup()
+            await front.close()
             await upstreams.close()

@@ -8,13 +8,31 @@ import typer
 from typer import Option
 
 from memvouch import __version__
-from memvouch.cli.commands import analysing, ledger, memory, porting, receipts, review, serving
+from memvouch.cli.commands import (
+    agents,
+    analysing,
+    documents,
+    hermes,
+    ledger,
+    mcp,
+    memory,
+    migrating,
+    porting,
+    receipts,
+    review,
+    serving,
+)
 from memvouch.cli.commands.shared import STYLE
 
 app = typer.Typer(no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}, **STYLE)
 app.add_typer(serving.app)
+app.add_typer(agents.app)
+app.add_typer(mcp.app)
+app.add_typer(hermes.app)
 app.add_typer(memory.app)
+app.add_typer(documents.app)
 app.add_typer(porting.app)
+app.add_typer(migrating.app)
 app.add_typer(analysing.app)
 app.add_typer(review.app, name="review")
 app.add_typer(receipts.app, name="receipts")

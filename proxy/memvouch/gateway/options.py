@@ -8,6 +8,7 @@ from msgspec import Struct
 from multidict import MultiMapping
 
 from memvouch.evidence.sources import parse_time
+from memvouch.gateway.callers import LOCAL, Caller
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.withholding import Withholding
@@ -34,8 +35,17 @@ class Options(Struct, frozen=True, kw_only=True):
     from_harness: bool = False
 
 
-def resolve(headers: MultiMapping[str], settings: Settings, in_path: str, end_user: str = "") -> Options:
-    partition = _partition(headers.getall("X-Memvouch-Partition", []), in_path, end_user)
+def resolve(
+    headers: MultiMapping[str],
+    settings: Settings,
+    in_path: str,
+    end_user: str = "",
+    caller: Caller = LOCAL,
+    named: str | None = None,
+) -> Options:
+    """`named` is a partition that the request's body gives, and outranks the header."""
+    named = _sent(headers.getall("X-Memvouch-Partition", [])) if named is None else named
+    partition = _partition(named, in_path, end_user, caller)
     levels = [*settings.of_partition(partition, in_path), settings.defaults]
 
     def mode(field: str, default: Choice) -> Choice:
@@ -61,17 +71,23 @@ def resolve(headers: MultiMapping[str], settings: Settings, in_path: str, end_us
     )
 
 
-def _partition(sent: Sequence[str], in_path: str, end_user: str) -> str:
+def _sent(sent: Sequence[str]) -> str | None:
     # A gateway in front may have added its own to one that its caller made up.
     if len(set(sent)) > 1:
         raise RefusalError(400, "invalid_partition", "X-Memvouch-Partition was sent twice, with different names")
-    joined = "/".join(filter(None, (in_path, end_user))) or DEFAULT_PARTITION
-    name = decode_name(sent[0]) if sent else joined
+    return decode_name(sent[0]) if sent else None
+
+
+def _partition(named: str | None, in_path: str, end_user: str, caller: Caller) -> str:
+    joined = "/".join(filter(None, (in_path or caller.partition, end_user))) or DEFAULT_PARTITION
+    name = joined if named is None else named
     # An empty header is most likely an unset variable. Falling back would pool that user's memory with others'.
     if not 0 < len(name) <= LONGEST_PARTITION:
         raise RefusalError(
             400, "invalid_partition", f"a partition's name must have 1 to {LONGEST_PARTITION} characters"
         )
+    if not caller.reaches(name):
+        raise RefusalError(403, "foreign_partition", f"this key is held to the partition `{caller.partition}`")
     return name
 
 

@@ -8,6 +8,7 @@ import aiohttp
 from aiohttp import web
 
 from memvouch.gateway import bodies, closing, options, recovery, relay, upstreams
+from memvouch.gateway.callers import LOCAL, Caller
 from memvouch.gateway.editor import Editor
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.job import Job, blank_receipt
@@ -32,11 +33,13 @@ def error_shape(request: web.BaseRequest, route: Route | None) -> Protocol:
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, memory: Memory, providers: Upstreams) -> None:
+    def __init__(self, settings: Settings, memory: Memory, providers: Upstreams, prices: Prices | None = None) -> None:
         self._settings, self._memory, self._upstreams = settings, memory, providers
-        self._editor, self._prices = Editor(memory, settings.fold), Prices(settings.models)
+        self._editor, self._prices = Editor(memory, settings.fold), prices or Prices(settings.models)
 
-    async def handle(self, request: web.BaseRequest, route: Route, report: Report) -> web.StreamResponse:
+    async def handle(
+        self, request: web.BaseRequest, route: Route, report: Report, caller: Caller = LOCAL
+    ) -> web.StreamResponse:
         anthropic = error_shape(request, route) is MESSAGES
         upstream = self._upstreams.choose(route, anthropic=anthropic)
         report.upstream = upstream.name
@@ -46,7 +49,9 @@ class Pipeline:
         if request.method != "POST" or not route.protocol:
             return await self._pass_through(request, route, upstream)
         sent, decoded = await bodies.read(request)
-        job = await self._identify(request, route, route.protocol, upstream, sent if decoded is None else decoded)
+        job = await self._identify(
+            request, route, route.protocol, upstream, caller, sent if decoded is None else decoded
+        )
         report.receipt = job.receipt
         return await self._proxy(request, route, job, sent, report)
 
@@ -62,19 +67,27 @@ class Pipeline:
         return await relay.relay(request, answer, own, relay.Listener(None, answer), nothing)
 
     async def _identify(
-        self, request: web.BaseRequest, route: Route, protocol: Protocol, upstream: Upstream, body: bytes
+        self,
+        request: web.BaseRequest,
+        route: Route,
+        protocol: Protocol,
+        upstream: Upstream,
+        caller: Caller,
+        body: bytes,
     ) -> Job:
         parsed, now = None, time.time()
         with suppress(MalformedError):
             parsed = await offload(len(body) // 200, lambda: Request(protocol, body))
         end_user, model = (parsed.end_user, parsed.model) if parsed else ("", "")
+        receipt = blank_receipt(protocol, parsed, upstream, now)
+        receipt.caller, receipt.integration_path = caller.id or None, self._memory.actor.integration_path or "proxy"
         return Job(
             request=parsed,
-            options=options.resolve(request.headers, self._settings, route.partition, end_user),
+            options=options.resolve(request.headers, self._settings, route.partition, end_user, caller),
             upstream=upstream,
             card=await self._prices.card(model, str(upstream.base), now),
             time=now,
-            receipt=blank_receipt(protocol, parsed, upstream, now),
+            receipt=receipt,
             body=body,
             side_request=route.replay_only,
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 from memvouch.evidence.sources import Scope, iso_time
 from memvouch.memory import identity
+from memvouch.memory.actors import Actor
 from memvouch.memory.journal import Journal
 from memvouch.receipts.receipt import new_id
 from memvouch.receipts.signing import Signer
@@ -12,14 +13,15 @@ from memvouch.store import Batch, StoredReceipt
 
 
 class Entries:
-    def __init__(self, journal: Journal, signer: Signer) -> None:
+    def __init__(self, journal: Journal, signer: Signer, actor: Actor | None = None) -> None:
         self._journal, self._signer = journal, signer
+        self.marks = actor.marks if actor else {}
 
     def signed(self, scope: Scope, kind: str, **fields: Any) -> StoredReceipt:
         """Numbers in `fields` must be whole."""
         now = time.time()
         common = {"id": new_id(now), "time": iso_time(now), "scope": identity.opaque(scope)}
-        signed = self._signer.sign(kind, {**fields, **common, "generation": scope.generation})
+        signed = self._signer.sign(kind, {**fields, **self.marks, **common, "generation": scope.generation})
         return StoredReceipt(common["id"], signed, kind=kind)
 
     async def record(self, scope: Scope, kind: str, **fields: Any) -> bytes:

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from memvouch.store.erasures import Erasure
 _PATIENCE, _START_UP_PATIENCE = 30.0, 2.0
 # An erasure that has not moved for this long has lost its process.
 _ABANDONED_SECONDS = 5.0
+_UNMARKED: Mapping[str, str] = {}
 log = logging.getLogger(__name__)
 
 
@@ -28,6 +30,11 @@ class UnfinishedError(StoreError):
     def __init__(self, id_: str, cause: StoreError) -> None:
         super().__init__(f"{cause}; erasure {id_} has begun, and will finish by itself")
         self.id = id_
+
+
+def _asked(marks: Mapping[str, str], **what: Any) -> Erasure:
+    now = time.time()
+    return Erasure(id=new_id(now), time=now, marks=dict(marks), **what)
 
 
 class Eraser:
@@ -40,19 +47,17 @@ class Eraser:
         self._running: dict[str, asyncio.Task[bytes]] = {}
         self._seen: int | None = None
 
-    async def erase(self, scope: Scope, ids: Collection[str]) -> bytes:
-        """Returns the signed receipt."""
-        now = time.time()
-        return await self._to_the_end(scope, Erasure(id=new_id(now), time=now, sources=sorted(ids)), begun=False)
+    async def erase(self, scope: Scope, ids: Collection[str], marks: Mapping[str, str] = _UNMARKED) -> bytes:
+        """Returns the signed receipt. `marks` say who asked, and by which way."""
+        return await self._to_the_end(scope, _asked(marks, sources=sorted(ids)), begun=False)
 
-    async def purge(self, scope: Scope) -> bytes:
-        now = time.time()
-        return await self._to_the_end(scope, Erasure(id=new_id(now), time=now, purge=True), begun=False)
+    async def purge(self, scope: Scope, marks: Mapping[str, str] = _UNMARKED) -> bytes:
+        return await self._to_the_end(scope, _asked(marks, purge=True), begun=False)
 
-    async def purge_all(self, scopes: Sequence[Scope]) -> list[bytes]:
+    async def purge_all(self, scopes: Sequence[Scope], marks: Mapping[str, str] = _UNMARKED) -> list[bytes]:
         """All are on record before any is carried out, and the index is merged once and not for each."""
-        erasures, now = self._store.erasures, time.time()
-        asked = [(scope, Erasure(id=new_id(now), time=now, purge=True)) for scope in scopes]
+        erasures = self._store.erasures
+        asked = [(scope, _asked(marks, purge=True)) for scope in scopes]
         begun = [(scope, await erasures.begin(scope, erasure, _PATIENCE)) for scope, erasure in asked]
         for scope, erasure in begun:
             await erasures.take_out(scope, erasure, _PATIENCE)
@@ -90,7 +95,7 @@ class Eraser:
             "counters": counters,
         }
         named = {} if erasure.purge else {"sources": erasure.sources}
-        return self._signer.sign_with_hmac("purge" if erasure.purge else "erasure", fields | named)
+        return self._signer.sign_with_hmac("purge" if erasure.purge else "erasure", erasure.marks | fields | named)
 
     async def recover(self) -> None:
         """Repeats what a restored store has missed, and finishes what a crash cut short.

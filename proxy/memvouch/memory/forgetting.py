@@ -76,7 +76,7 @@ class Forgetting:
             return Forgotten(matches)
         ids = [each.source.id for each in matches] if asked.text else list(dict.fromkeys(asked.ids))
         if not asked.soft and asked.after is None:
-            return Forgotten(matches, await self._eraser.erase(scope, ids))
+            return Forgotten(matches, await self._eraser.erase(scope, ids, self._entries.marks))
         await self._store.erasures.set_forgotten(
             scope, ids, time.time() if asked.after is None else asked.after, SAVE_PATIENCE
         )
@@ -102,12 +102,11 @@ class Forgetting:
         # A receipt that is stored later would bring the partition's name back.
         await self._journal.drain()
         scope = await self._journal.find_scope(partition) or await self._journal.scope(partition, SAVE_PATIENCE)
-        return await self._eraser.purge(scope)
+        return await self._eraser.purge(scope, self._entries.marks)
 
     async def purge_tenant(self, tenant: str) -> list[bytes]:
         """A receipt for each partition. One that is purged already is left, unless a save crossed that purge."""
         await self._journal.drain()
         scopes = await self._store.scopes(tenant)
-        return await self._eraser.purge_all(
-            [each for each in scopes if not each.purged or await self._store.count(each)]
-        )
+        in_use = [each for each in scopes if not each.purged or await self._store.count(each)]
+        return await self._eraser.purge_all(in_use, self._entries.marks)

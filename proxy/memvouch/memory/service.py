@@ -1,6 +1,7 @@
 """The Memory service. The proxy and every other surface reach the store through it, and so pass one gate."""
 
 import asyncio
+import copy
 import logging
 import time
 from collections.abc import AsyncIterator, Collection, Sequence
@@ -15,6 +16,7 @@ from memvouch.evidence.gate import Candidate, Inquiry, Verdict
 from memvouch.evidence.query import Query
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status
 from memvouch.memory import analysis, identity, indexer, lineages, profile, read_tokens, retrieval
+from memvouch.memory.actors import Actor
 from memvouch.memory.capture import Capturer
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.model import EmbeddingError
@@ -81,7 +83,7 @@ class Memory:
         witness: Witness | None = None,
     ) -> None:
         self.store, self.signer, self.tokenizer, self.settings = store, signer, tokenizer, settings
-        self.journal, self.capturer = Journal(store), Capturer(store)
+        self.actor, self.journal, self.capturer = Actor(), Journal(store), Capturer(store)
         self.embeddings = embeddings or Embeddings()
         self.entries = Entries(self.journal, signer)
         self._eraser = Eraser(store, signer, erasure_log, self.capturer.transcripts.clear)
@@ -91,12 +93,26 @@ class Memory:
         self._upkeeps = [Upkeep(self._index, _UPKEEP_SECONDS), Upkeep(self._tidy, _TIDY_SECONDS), self._embedding]
         self._reviewer, self.deep = reviewer, DeepRecall(reviewer, settings.review)
         self.background = (
-            BackgroundPass(reviewer, store, self.recall) if reviewer and settings.review.background else None
+            BackgroundPass(reviewer, store, self.recall, self._recall_of)
+            if reviewer and settings.review.background
+            else None
         )
         self._upkeeps += [self.background.upkeep] if self.background else []
         self._upkeeps.append(Upkeep(self._eraser.upkeep, _TIDY_SECONDS))
         self.ledger = Keeper(store, signer, witness)
         self._upkeeps.append(Upkeep(self.ledger.upkeep, _TIDY_SECONDS))
+
+    def acting_as(self, actor: Actor) -> "Memory":
+        """The same memory, as one tenant has it. Every surface is given such a view, and so can reach no other."""
+        view = copy.copy(self)
+        view.actor, view.journal = actor, self.journal.of_tenant(actor.tenant)
+        view.entries = Entries(view.journal, self.signer, actor)
+        parts = self.store, view.journal, self._eraser, view.entries, self.embeddings
+        view.forgetting = Forgetting(*parts, view.settings)
+        return view
+
+    async def _recall_of(self, scope: Scope, inquiry: Inquiry) -> Verdict:
+        return await self.acting_as(Actor(scope.tenant)).recall(scope.partition, inquiry)
 
     @asynccontextmanager
     async def running(self, *, serving: bool = False) -> AsyncIterator[None]:
@@ -304,6 +320,9 @@ class Memory:
         if not (scope := await self.journal.find_scope(partition)):
             return 0, 0
         return await self.store.count(scope), await self.store.index.pending(scope, self.embeddings.identity)
+
+    async def partitions(self) -> list[str]:
+        return sorted(each.partition for each in await self.store.scopes(self.actor.tenant) if not each.purged)
 
     async def source(self, partition: str, id_: str) -> Source | None:
         scope = await self.journal.find_scope(partition)

@@ -61,6 +61,9 @@ class Receipt(Struct, kw_only=True):
     review: Review | None = None
     forwarded_hmac: str | None = None
     proof_sha256: str | None = None
+    integration_path: str = "proxy"
+    # The id of the key or token that it came with.
+    caller: str | None = None
 
 
 def new_id(now: float) -> str:

@@ -13,6 +13,7 @@ from memvouch.store.facts import Facts
 from memvouch.store.index import Analysis, Index
 from memvouch.store.ledger import Ledger
 from memvouch.store.retention import Retention
+from memvouch.store.sql import Sql
 from memvouch.store.transfers import Transfers
 
 
@@ -65,6 +66,7 @@ class Store(ABC):
     erasures: Erasures
     retention: Retention
     ledger: Ledger
+    sql: Sql
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -18,6 +18,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
+from memvouch.evidence.sources import Scope
 from memvouch.store import StoreError
 
 T = TypeVar("T")
@@ -88,6 +89,9 @@ class Database:
         if connection := vars(self._local).pop("connection", None):
             self._connections.remove(connection)
             connection.close()
+
+    def within(self, scope: Scope) -> "Database":
+        return self
 
     async def read(self, work: Callable[[Connection], T], *, heavy: bool = False) -> T:
         # A reader meets a lock only while another process recovers the WAL.

@@ -19,6 +19,8 @@ class Erasure(Struct, frozen=True, kw_only=True, omit_defaults=True):
     generation: int = 0
     # Hashes of the erased texts, where the erasure is repeated on a store that may never have held them.
     tombstones: list[int] = []
+    # What its receipt is to say of who asked.
+    marks: dict[str, str] = {}
 
 
 class Erasures(ABC):

@@ -7,12 +7,16 @@ from typing import Any, TypeVar
 import msgspec
 from aiohttp import web
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memvouch.evidence.sources import parse_time
-from memvouch.gateway import bodies
+from memvouch.gateway import bodies, options
+from memvouch.gateway.callers import LOCAL, Caller, Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.options import Options
-from memvouch.gateway.upstreams import Upstream
+from memvouch.gateway.routes import Route
+from memvouch.gateway.upstreams import Upstream, Upstreams
+from memvouch.settings import Settings
 from memvouch.wire import rawjson
 from memvouch.wire.rawjson import Json, MalformedError
 
@@ -27,6 +31,23 @@ class Call(Struct, frozen=True):
     # The upstream named in the path, and the id at the end of it.
     upstream: Upstream | None
     id: str
+    # Each group of the route's pattern, still percent-encoded.
+    parts: tuple[str, ...] = ()
+    caller: Caller = LOCAL
+    settings: Settings = Settings()
+
+    @classmethod
+    def of(
+        cls, request: web.BaseRequest, route: Route, caller: Caller, settings: Settings, upstreams: Upstreams
+    ) -> "Call":
+        upstream = upstreams.choose(route, anthropic=False) if route.upstream else None
+        asked = options.resolve(request.headers, settings, route.partition, caller=caller)
+        return cls(request, asked, upstream, "", (), caller, settings)
+
+    def naming(self, partition: str) -> "Call":
+        """The same call, for a partition that its body or path names, if the caller may have that one."""
+        asked = options.resolve(self.request.headers, self.settings, "", caller=self.caller, named=partition)
+        return replace(self, options=asked)
 
     @property
     def private_to(self) -> str:
@@ -53,8 +74,20 @@ class Call(Struct, frozen=True):
         return cursor, int(limit)
 
 
-# A method, a pattern for the path, and the handler. It returns what is to be sent as JSON, or a response of its own.
-Routes = list[tuple[str, str, Callable[[Call], Awaitable[Any]]]]
+# It returns what is to be sent as JSON, or a response of its own.
+Handler = Callable[[Call], Awaitable[Any]]
+# A method, a pattern for the path, and the handler.
+Routes = list[tuple[str, str, Handler]]
+
+
+class Needing(Struct, frozen=True):
+    """A handler with the right that its caller must have. None lets any caller in who has shown a key."""
+
+    right: Right | None
+    handler: Handler
+
+    def __call__(self, call: Call) -> Awaitable[Any]:
+        return self.handler(call)
 
 
 def moment(field: str, text: str | None, parse: Callable[[str], float] = parse_time) -> float | None:

@@ -5,11 +5,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.eraser import UnfinishedError
 from memvouch.memory.forgetting import Forget, Forgetting, NoSuchSourceError, TooManyMatchesError
 from memvouch.surfaces import calls, shapes
-from memvouch.surfaces.calls import Call, Routes
+from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.wire.rawjson import Json
 
 Ids = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(min_length=1, max_length=100_000)]
@@ -62,4 +63,5 @@ def routes(forgetting: Forgetting) -> Routes:
         except UnfinishedError as error:
             raise RefusalError(503, "erasure_unfinished", str(error)) from None
 
-    return [("POST", "/forget", forget), ("POST", "/restore", restore), ("POST", "/purge", purge)]
+    handlers = {"/forget": forget, "/restore": restore, "/purge": purge}
+    return [("POST", path, Needing(Right.DELETE, handler)) for path, handler in handlers.items()]

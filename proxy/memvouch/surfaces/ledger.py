@@ -4,10 +4,11 @@ import re
 
 import msgspec
 
+from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.service import Memory
 from memvouch.receipts import exports, keyring
-from memvouch.surfaces.calls import Call, Routes
+from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.wire.rawjson import Json
 
 
@@ -32,8 +33,8 @@ def routes(memory: Memory) -> Routes:
         return await exports.receipt(memory.ledger, receipt)
 
     return [
-        ("GET", "/keys", keys),
-        ("GET", "/ledger/checkpoint", checkpoint),
-        ("GET", "/ledger/consistency", consistency),
-        ("GET", r"/receipts/([\w-]+)/inclusion", inclusion),
+        ("GET", "/keys", Needing(None, keys)),
+        ("GET", "/ledger/checkpoint", Needing(Right.RECEIPTS, checkpoint)),
+        ("GET", "/ledger/consistency", Needing(Right.RECEIPTS, consistency)),
+        ("GET", r"/receipts/([\w-]+)/inclusion", Needing(Right.RECEIPTS, inclusion)),
     ]

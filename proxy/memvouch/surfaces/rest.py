@@ -1,6 +1,5 @@
 """The memory API under /memvouch/v1: a thin layer over the Memory service."""
 
-import re
 from typing import Annotated, Any
 
 import msgspec
@@ -11,17 +10,18 @@ from msgspec.structs import replace
 from memvouch.evidence import secrets
 from memvouch.evidence.gate import Inquiry, Verdict
 from memvouch.evidence.sources import parse_end
-from memvouch.gateway import options
+from memvouch.gateway.callers import LOCAL, Caller, Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.routes import Route
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.read_tokens import ExpiredTokenError
 from memvouch.memory.service import KeyReusedError, Memory, Note, NothingToSaveError, SourceErasedError
 from memvouch.settings import Depth, LanePolicy, Settings
-from memvouch.store import StoredReceipt, StoreError
+from memvouch.store import StoredReceipt
 from memvouch.store.facts import State
-from memvouch.surfaces import forgetting, ledger, shapes
-from memvouch.surfaces.calls import Call, Routes, moment, page
+from memvouch.surfaces import conversations, documents, forgetting, ledger, openapi, partitions, shapes
+from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
+from memvouch.surfaces.router import Router
 from memvouch.wire import rawjson
 from memvouch.wire.rawjson import Json
 
@@ -59,38 +59,29 @@ class Rest:
     def __init__(self, settings: Settings, memory: Memory, upstreams: Upstreams) -> None:
         self._settings, self._memory, self._upstreams = settings, memory, upstreams
         routes: Routes = [
-            ("POST", "/remember", self._remember),
-            ("POST", "/recall", self._recall),
-            ("GET", "/profile", self._profile),
-            ("GET", "/reviews", self._reviews),
-            ("POST", r"/reviews/([\w-]+)", self._decide),
-            ("GET", "/status", self._status),
-            ("GET", "/sources", self._sources),
-            ("GET", r"/sources/([\w-]+)", self._source),
-            ("GET", "/receipts", self._receipts),
-            ("GET", r"/receipts/([\w-]+)", self._receipt),
-            ("GET", r"/receipts/([\w-]+)/proof", self._proof),
-            ("POST", "/read", self._read),
+            ("POST", "/remember", Needing(Right.WRITE, self._remember)),
+            ("POST", "/recall", Needing(Right.READ, self._recall)),
+            ("GET", "/profile", Needing(Right.READ, self._profile)),
+            ("GET", "/reviews", Needing(Right.READ, self._reviews)),
+            ("POST", r"/reviews/([\w-]+)", Needing(Right.WRITE, self._decide)),
+            ("GET", "/status", Needing(Right.READ, self._status)),
+            ("GET", "/sources", Needing(Right.READ, self._sources)),
+            ("GET", r"/sources/([\w-]+)", Needing(Right.READ, self._source)),
+            ("GET", "/receipts", Needing(Right.RECEIPTS, self._receipts)),
+            ("GET", r"/receipts/([\w-]+)", Needing(Right.RECEIPTS, self._receipt)),
+            ("GET", r"/receipts/([\w-]+)/proof", Needing(Right.RECEIPTS, self._proof)),
+            ("POST", "/read", Needing(Right.READ, self._read)),
             *forgetting.routes(memory.forgetting),
             *ledger.routes(memory),
+            *partitions.routes(memory),
+            *documents.routes(memory),
+            *conversations.routes(memory),
+            *openapi.routes(memory),
         ]
-        self._routes = [(method, re.compile(f"{PREFIX}{path}/?"), handler) for method, path, handler in routes]
+        self.routes, self._router = routes, Router(PREFIX, routes)
 
-    async def handle(self, request: web.BaseRequest, route: Route) -> web.StreamResponse:
-        for method, pattern, handler in self._routes:
-            if found := pattern.fullmatch(route.path):
-                if request.method != method:
-                    raise RefusalError(405, "method_not_allowed", f"this route takes {method}")
-                upstream = self._upstreams.choose(route, anthropic=False) if route.upstream else None
-                asked = options.resolve(request.headers, self._settings, route.partition)
-                try:
-                    result = await handler(Call(request, asked, upstream, "".join(found.groups())))
-                except StoreError as error:
-                    raise RefusalError(503, "store_unavailable", f"the store cannot be used: {error}") from None
-                if isinstance(result, web.StreamResponse):
-                    return result
-                return web.Response(body=msgspec.json.encode(result), content_type="application/json")
-        raise RefusalError(404, "not_found", "the memory API has no such route")
+    async def handle(self, request: web.BaseRequest, route: Route, caller: Caller = LOCAL) -> web.StreamResponse:
+        return await self._router.handle(Call.of(request, route, caller, self._settings, self._upstreams), route.path)
 
     async def _remember(self, call: Call) -> Json:
         body = await call.body(Remember)

@@ -12,6 +12,7 @@ from memvouch.cli import assembly
 from memvouch.cli.errors import CommandError
 from memvouch.cli.verbs import arguments, printing
 from memvouch.gateway.upstreams import Upstreams
+from memvouch.memory.actors import Actor
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.service import Memory
 from memvouch.memory.tokens import Tokenizer
@@ -72,6 +73,7 @@ async def opened(
         embeddings = assembly.open_embeddings(settings, upstreams) if is_remote else Embeddings(settings.embeddings)
         memory = assembly.open_memory(settings, upstreams, Tokenizer(), embeddings)
         async with memory.running():
-            yield Access(memory, partition, target.upstream, upstream.name if upstream and upstream.private else "")
+            view = memory.acting_as(Actor(integration_path="cli"))
+            yield Access(view, partition, target.upstream, upstream.name if upstream and upstream.private else "")
     finally:
         await upstreams.close()

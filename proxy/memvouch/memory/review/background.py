@@ -32,8 +32,17 @@ log = logging.getLogger(__name__)
 
 
 class BackgroundPass:
-    def __init__(self, model: ReviewModel, store: Store, recall: Callable[[str, Inquiry], Awaitable[Verdict]]) -> None:
-        self._model, self._store, self._recall = model, store, recall
+    """`recall` takes a partition's name, which is enough only where there is one tenant."""
+
+    def __init__(
+        self,
+        model: ReviewModel,
+        store: Store,
+        recall: Callable[[str, Inquiry], Awaitable[Verdict]],
+        recall_of: Callable[[Scope, Inquiry], Awaitable[Verdict]] | None = None,
+    ) -> None:
+        self._model, self._store = model, store
+        self._recall = recall_of or (lambda scope, inquiry: recall(scope.partition, inquiry))
         self.backoff, self.upkeep = Backoff("background"), Upkeep(self.step, PAUSE_SECONDS)
         self._lease = 0
         # A prompt takes one partition's sources from a queue of many, so some are read ahead of the store's mark.
@@ -130,7 +139,7 @@ class BackgroundPass:
         own, ranked = {each.source.id for each in new}, list[tuple[int, Extract]]()
         for each in new:
             inquiry = replace(_inquiry(each.source, each.text), as_of=each.source.observed_at)
-            found = (await self._recall(scope.partition, inquiry)).evidence
+            found = (await self._recall(scope, inquiry)).evidence
             said = [old for old in found if old.source.authority is Authority.USER and old.source.id not in own]
             ranked += enumerate(said[:_EARLIER_EACH])
         earlier, left = list[Extract](), _EARLIER_CHARACTERS

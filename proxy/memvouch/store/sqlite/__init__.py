@@ -36,7 +36,7 @@ class SqliteStore(Store):
         self.transfers = SqliteTransfers(database)
         self.erasures = SqliteErasures(database)
         self.retention = SqliteRetention(database)
-        self.ledger = SqliteLedger(database)
+        self.ledger, self.sql = SqliteLedger(database), database
 
     async def close(self) -> None:
         await self._database.close()

@@ -1,0 +1,7 @@
+"""Commands for agents."""
+
+import typer
+
+from memvouch.cli.commands.shared import STYLE
+
+app = typer.Typer(**STYLE)

@@ -1,0 +1,7 @@
+"""Commands for mcp."""
+
+import typer
+
+from memvouch.cli.commands.shared import STYLE
+
+app = typer.Typer(**STYLE)

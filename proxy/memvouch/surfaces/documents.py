@@ -1,0 +1,8 @@
+"""The memory API's routes for documents."""
+
+from memvouch.memory.service import Memory
+from memvouch.surfaces.calls import Routes
+
+
+def routes(memory: Memory) -> Routes:
+    return []
