@@ -1,0 +1,1 @@
+"""`wrap`, `stop` and `doctor`: running a coding agent through a proxy that outlives it."""
