@@ -27,6 +27,7 @@ from memvouch.memory.forgetting import Forgetting
 from memvouch.memory.journal import PATIENCE, SAVE_PATIENCE, Journal
 from memvouch.memory.offload import offload
 from memvouch.memory.profile import Profile
+from memvouch.memory.readings import Readings
 from memvouch.memory.retention import Retainer
 from memvouch.memory.review.background import BackgroundPass
 from memvouch.memory.review.deep import DeepRecall, FastPath
@@ -86,7 +87,8 @@ class Memory:
         self.actor, self.journal, self.capturer = Actor(), Journal(store), Capturer(store)
         self.embeddings = embeddings or Embeddings()
         self.entries = Entries(self.journal, signer)
-        self._eraser = Eraser(store, signer, erasure_log, self.capturer.transcripts.clear)
+        self.readings = Readings(self.embeddings)
+        self._eraser = Eraser(store, signer, erasure_log, self._drop_cached_text)
         self.forgetting = Forgetting(store, self.journal, self._eraser, self.entries, self.embeddings, settings)
         self.retainer = Retainer(store, self.entries, settings)
         self._embedding = Upkeep(self._embed, _UPKEEP_SECONDS, (EmbeddingError,), _EMBEDDING_REST_SECONDS)
@@ -151,9 +153,13 @@ class Memory:
             self.journal.barred = str(error)
             self.journal.failed(error)
 
+    def _drop_cached_text(self) -> None:
+        self.capturer.transcripts.clear()
+        self.readings.clear()
+
     async def _index(self) -> bool:
         await self.journal.drain()
-        return not self.journal.degraded and await indexer.index_some(self.store)
+        return not self.journal.degraded and await indexer.index_some(self.store, self.readings)
 
     async def _embed(self) -> bool:
         return not self.journal.degraded and await indexer.embed_some(self.store, self.embeddings)
@@ -205,7 +211,7 @@ class Memory:
         self._embedding.wake()
         # The note is safe by now. If what it replaces cannot be recorded at once, the queue sees to that.
         with suppress(StoreError):
-            await indexer.compare_some(self.store, scope, PATIENCE, _FACTS_OF_A_NOTE)
+            await indexer.compare_some(self.store, scope, PATIENCE, _FACTS_OF_A_NOTE, self.readings)
         return saved
 
     async def _note_id(self, scope: Scope, note: Note, link: bytes, now: float) -> str:
