@@ -14,12 +14,13 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14 python; do \
 	$$each $(NEW_ENOUGH) 2>/dev/null && echo $$each && exit; done; echo python3)
 
-.PHONY: help serve demo test lint lock
+.PHONY: help serve demo test interop lint lock
 
 help:
 	@echo "make serve   run the proxy; flags go in ARGS"
 	@echo "make demo    see what it does, with no key and no network"
 	@echo "make test    run the tests; pytest's arguments go in ARGS"
+	@echo "make interop run real agents and frameworks against the proxy; installs them, and needs npm"
 	@echo "make lint    check style, types and layers"
 	@echo "make lock    pin what pyproject.toml asks for; ARGS=--upgrade moves every pin"
 
@@ -31,6 +32,9 @@ demo: $(VENV)/.runtime
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 $(ARGS)
+
+interop: $(VENV)/.dev
+	$(BIN)/python -m pytest tests/interop $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
