@@ -44,6 +44,10 @@ class Embeddings:
         return self._ready.identity if self._ready else "" if self._model or self._awaited else None
 
     @property
+    def local_model(self) -> local.LocalModel | None:
+        return self._model if isinstance(self._model, local.LocalModel) else None
+
+    @property
     def state(self) -> str:
         failing = time.monotonic() - self._failed_at < 2 * _REST_SECONDS
         return "off" if self.identity is None else "failing" if failing else "ready" if self._ready else "loading"

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -83,11 +84,23 @@ class LocalModel(Model):
 
     def _vector(self, text: str, most_tokens: int) -> Vector:
         tokens = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
-        ids = np.array([tokens if len(tokens) <= most_tokens else [*tokens[: most_tokens - 1], tokens[-1]]], np.int64)
-        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        output = self._run(tokens if len(tokens) <= most_tokens else [*tokens[: most_tokens - 1], tokens[-1]])
         pooled = output if output.ndim == 1 else output[0] if self._pooling is Pooling.CLS else output.mean(axis=0)
         return np.asarray(pooled, np.float32)
+
+    def word_vectors(self, words: Sequence[str]) -> Vector:
+        """A row for each word of one short text, read in the company of the others."""
+        encoded = [self._tokenizer.encode(word.encode(errors="replace").decode()).ids for word in words]
+        # A word of which the tokenizer keeps nothing is read as a separator.
+        pieces = [each[1:-1] or each[-1:] for each in encoded]
+        output = self._run([encoded[0][0], *chain.from_iterable(pieces), encoded[0][-1]])
+        bounds = pairwise(accumulate(map(len, pieces), initial=1))
+        return np.stack([output[start:stop].mean(axis=0) for start, stop in bounds])
+
+    def _run(self, tokens: Sequence[int]) -> Vector:
+        ids = np.array([tokens], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return np.asarray(self._session.run(None, {name: given[name] for name in self._inputs})[0][0])
 
     def may_read(self, private_to: str) -> bool:
         return True
