@@ -57,6 +57,7 @@ class Note(Struct, frozen=True, kw_only=True):
     metadata: str | None = None
     idempotency_key: str | None = None
     private_to: str = ""
+    authority: Authority = Authority.USER
 
 
 class NothingToSaveError(ValueError):
@@ -187,11 +188,12 @@ class Memory:
         scope, now = await self.journal.scope(partition, SAVE_PATIENCE), time.time()
         # The note's own key is no part of what it says.
         said = note.text, note.topic, note.observed_at, note.forget_after, note.metadata, note.private_to
-        link = identity.keyed(scope, b"note", repr(said).encode())
+        kind = b"note" if note.authority is Authority.USER else note.authority.encode()
+        link = identity.keyed(scope, kind, repr(said).encode())
         source = Source(
             id=await self._note_id(scope, note, link, now),
             text=text,
-            authority=Authority.USER,
+            authority=note.authority,
             lane=Lane.EXPLICIT,
             kind=Kind.NOTE,
             observed_at=now if note.observed_at is None else note.observed_at,

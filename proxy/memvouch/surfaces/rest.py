@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from memvouch.evidence import secrets
 from memvouch.evidence.gate import Inquiry, Verdict
-from memvouch.evidence.sources import parse_end
+from memvouch.evidence.sources import Authority, parse_end
 from memvouch.gateway.callers import LOCAL, Caller, Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.routes import Route
@@ -36,6 +36,7 @@ class Remember(Struct, forbid_unknown_fields=True):
     forget_after: str | None = None
     metadata: dict[str, Any] | None = None
     idempotency_key: Label | None = None
+    authority: Authority = Authority.USER
 
 
 class Ask(Struct, forbid_unknown_fields=True):
@@ -94,6 +95,7 @@ class Rest:
             metadata=_metadata(body.metadata),
             idempotency_key=body.idempotency_key,
             private_to=call.private_to,
+            authority=body.authority,
         )
         try:
             source = await self._memory.remember(call.options.partition, note)
