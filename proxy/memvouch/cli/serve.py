@@ -11,12 +11,13 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import wait
 from typing import Any
 
 from memvouch import __version__
 from memvouch.cli import assembly
+from memvouch.cli.agents import presence
 from memvouch.cli.errors import CommandError
 from memvouch.gateway import telemetry
 from memvouch.gateway.guard import is_loopback
@@ -35,12 +36,12 @@ An application with several users must name each one (the X-Memvouch-Partition h
 or the request's user field). Otherwise they all share one memory."""
 
 
-def serve(settings: Settings) -> None:
-    with listen(settings.host, settings.port) as listener:
-        _serve(settings, listener)
+def serve(settings: Settings, *, background: bool = False) -> None:
+    with listen(settings.host, settings.port) as listener, ExitStack() as held:
+        _serve(settings, listener, held, background=background)
 
 
-def _serve(settings: Settings, listener: socket.socket) -> None:
+def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, background: bool) -> None:
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
     url = f"http://{host}:{listener.getsockname()[1]}"
     upstreams = Upstreams(settings)
@@ -50,6 +51,7 @@ def _serve(settings: Settings, listener: socket.socket) -> None:
             raise SettingsError(f"upstream `{upstream.name}` is this proxy itself")
 
     def greet() -> None:
+        held.enter_context(presence.announced(settings, url, upstreams.addresses(), background=background))
         print(_GREETING.format(version=__version__, url=url, database=assembly.database_path(settings)), flush=True)
 
     # Whatever would stop each worker is found once, here, and before any download begins.

@@ -52,6 +52,8 @@ class Pipeline:
         job = await self._identify(
             request, route, route.protocol, upstream, caller, sent if decoded is None else decoded
         )
+        if route.run and not route.replay_only:
+            job.receipt.run = route.run
         report.receipt = job.receipt
         return await self._proxy(request, route, job, sent, report)
 

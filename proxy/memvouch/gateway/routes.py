@@ -1,4 +1,4 @@
-"""Reads a request's path: `/u/UPSTREAM`, then `/p/PARTITION`, then the provider's own route."""
+"""Reads a request's path: `/r/RUN`, `/u/UPSTREAM`, then `/p/PARTITION`, then the provider's own route."""
 
 import re
 from urllib.parse import unquote, unquote_to_bytes
@@ -9,7 +9,7 @@ from memvouch.gateway.errors import RefusalError
 from memvouch.wire.conversation import CHAT, MESSAGES, RESPONSES
 from memvouch.wire.protocol import Protocol
 
-_PREFIXES = re.compile(r"(?:/u/([^/]+))?(?:/p/([^/]+))?(.*)", re.DOTALL)
+_PREFIXES = re.compile(r"(?:/r/([0-9a-f]{12}))?(?:/u/([^/]+))?(?:/p/([^/]+))?(.*)", re.DOTALL)
 # Providers mount the same routes under different bases. Threads and stored completions have messages too.
 _ENDPOINTS = [
     (re.compile(pattern), protocol, replay_only)
@@ -31,6 +31,8 @@ class Route(Struct, frozen=True):
     protocol: Protocol | None
     # The request carries a history but is no turn of it.
     replay_only: bool = False
+    # The random label that `wrap` gives one run of a tool, to find its receipts by.
+    run: str = ""
 
     @property
     def is_providers(self) -> bool:
@@ -41,14 +43,14 @@ class Route(Struct, frozen=True):
 def parse(raw_path: str) -> Route:
     found = _PREFIXES.fullmatch(raw_path)
     assert found, "the pattern matches any text"
-    upstream, partition, path = found[1] or "", found[2] or "", found[3]
+    run, upstream, partition, path = found.groups("")
     if not {".", ".."}.isdisjoint(re.split(r"[/\\]", unquote(path))) or path[:1] not in ("", "/"):
         raise RefusalError(400, "invalid_path", "the path must begin with a slash and hold no dot segments")
     # Most likely an unset variable. Going on would use the default upstream, or pool one user's memory with others'.
-    if path.startswith(("/u/", "/p/")):
+    if path.startswith(("/r/", "/u/", "/p/")):
         raise RefusalError(400, "invalid_path", "the prefixes are /u/UPSTREAM and then /p/PARTITION, each with a name")
     endpoint = next(((protocol, only) for pattern, protocol, only in _ENDPOINTS if pattern.fullmatch(path)), None)
-    return Route(decode_name(upstream), decode_name(partition), path, *endpoint or (None, False))
+    return Route(decode_name(upstream), decode_name(partition), path, *endpoint or (None, False), run)
 
 
 def decode_name(sent: str) -> str:

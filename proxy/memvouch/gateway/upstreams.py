@@ -14,7 +14,7 @@ from msgspec import Struct
 from multidict import CIMultiDict
 from yarl import URL
 
-from memvouch.gateway import bodies
+from memvouch.gateway import bodies, registered
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.guard import is_loopback
 from memvouch.gateway.routes import Route
@@ -57,7 +57,8 @@ class Upstreams:
         self.by_name = {name: _upstream(name, each) for name, each in configured.items()}
         secure = any(each.base.scheme == "https" or each.proxy for each in self.by_name.values())
         self._tls = _tls(settings.ca_bundle) if secure or settings.ca_bundle else None
-        self._ca_bundle = settings.ca_bundle
+        self._ca_bundle, self._data = settings.ca_bundle, settings.data
+        self._registered: dict[str, Upstream] = {}
         self._session: aiohttp.ClientSession | None = None
 
     def endpoint(self, setting: str, base_url: str, key_variable: str) -> Endpoint:
@@ -70,9 +71,25 @@ class Upstreams:
 
     def choose(self, route: Route, *, anthropic: bool) -> Upstream:
         name = route.upstream or (Api.ANTHROPIC if anthropic else Api.OPENAI)
-        if name not in self.by_name:
+        if not (upstream := self.named(name)):
             raise RefusalError(404, "unknown_upstream", f"no such upstream; there are: {', '.join(self.by_name)}")
-        return self.by_name[name]
+        return upstream
+
+    def named(self, name: str) -> Upstream | None:
+        """One from the settings, or one that `wrap` has registered."""
+        known = self.by_name.get(name) or self._registered.get(name)
+        if not known and (found := registered.look_up(self._data, name)):
+            known = self._registered[name] = _upstream(name, found)
+        return known
+
+    def addresses(self) -> dict[str, dict[str, str]]:
+        """For each API, where each upstream takes its `/v1/`."""
+        return {
+            api: {
+                name: str(each.url("/v1/", "", anthropic=api is Api.ANTHROPIC)) for name, each in self.by_name.items()
+            }
+            for api in Api
+        }
 
     async def send(
         self, upstream: Upstream, method: str, url: URL, headers: Headers, body: Any

@@ -2,7 +2,7 @@
 
 import secrets
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from memvouch.receipts.cost import Cost
 from memvouch.wire.protocol import Usage
@@ -61,6 +61,8 @@ class Receipt(Struct, kw_only=True):
     review: Review | None = None
     forwarded_hmac: str | None = None
     proof_sha256: str | None = None
+    # The run of `wrap` that it was a turn of.
+    run: str | UnsetType = UNSET
     integration_path: str = "proxy"
     # The id of the key or token that it came with.
     caller: str | None = None
