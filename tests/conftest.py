@@ -12,15 +12,17 @@ import pytest
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.tokens import CACHED_NAME, Tokenizer
 from memvouch.settings import EmbeddingSettings
+from memvouch.store.database import Database
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support import postgres  # noqa: E402
 from tests.support.embedder import Embedder  # noqa: E402
 from tests.support.prompts import PROTOCOLS  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
 from tests.support.proxy import PATIENCE, InProcess, Subprocess  # noqa: E402
 
-_FOREIGN = ("MEMVOUCH_", "OPENAI_", "ANTHROPIC_", "XDG_", "PROMETHEUS_", "SSL_CERT_")
+_FOREIGN = ("MEMVOUCH_", "OPENAI_", "ANTHROPIC_", "XDG_", "PROMETHEUS_", "SSL_CERT_", "PG")
 _DEVELOPERS_ENVIRONMENT = dict(os.environ)
 _FETCH_MODEL = """
 import huggingface_hub as hub
@@ -32,6 +34,61 @@ for name in (settings.file, "tokenizer.json"):
     path = cached if isinstance(cached, str) else hub.hf_hub_download(settings.model, name)
 print(path)
 """
+_CLUSTER = pytest.StashKey[postgres.Cluster]()
+
+
+def pytest_configure(config):
+    """The run has one PostgreSQL. Workers of xdist inherit its folder, and the process that made that removes it."""
+    if hasattr(config, "workerinput"):
+        config.stash[_CLUSTER] = postgres.Cluster(os.environ["TESTS_CLUSTER"])
+    else:
+        cluster = config.stash[_CLUSTER] = postgres.Cluster()
+        os.environ["TESTS_CLUSTER"] = str(cluster.folder)
+        config.add_cleanup(cluster.remove)
+
+
+def pytest_terminal_summary(terminalreporter):
+    if count := sum(postgres.MISSING in str(each.longrepr) for each in terminalreporter.stats.get("skipped", ())):
+        terminalreporter.write_line(f"{count} tests were skipped: {postgres.MISSING}.", yellow=True)
+
+
+@pytest.fixture(scope="session")
+def cluster(pytestconfig):
+    if not postgres.programs():
+        pytest.skip(postgres.MISSING)
+    return pytestconfig.stash[_CLUSTER].ready()
+
+
+@pytest.fixture
+def new_database(cluster):
+    """Makes an empty store in PostgreSQL, and gives its URL."""
+    made = []
+
+    def new(**arguments):
+        made.append(cluster.new_database(**arguments))
+        return made[-1]
+
+    yield new
+    for url in made:
+        cluster.drop_database(url)
+
+
+@pytest.fixture
+def database_url(new_database):
+    return new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+async def sql(request, tmp_path):
+    """An empty store's `Sql`, of each kind."""
+    if request.param == "sqlite":
+        database = Database(tmp_path / "sql" / "memvouch.db")
+    else:
+        from memvouch.store.postgres.database import PostgresDatabase
+
+        database = PostgresDatabase(request.getfixturevalue("database_url"))
+    yield database
+    await database.close()
 
 
 @pytest.fixture(scope="session")

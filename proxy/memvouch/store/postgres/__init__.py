@@ -1,0 +1,1 @@
+"""The store for several replicas: PostgreSQL with pgvector. It needs the extra `postgres`."""
