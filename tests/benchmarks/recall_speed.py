@@ -1,21 +1,30 @@
 """How long recall takes in a large memory, and how soon a new note is found by meaning.
 
-    python -m tests.benchmarks.recall_speed [--sources 10000 100000] [--queries 300]
+    python -m tests.benchmarks.recall_speed [--sources 10000 100000] [--queries 300] [--partitions 1] [--keep FOLDER]
 
 The sources are generated: words from the model's vocabulary, drawn with Zipf's law, in conversations of twenty
 messages. To embed them all would take too long, so only --themes texts are embedded. Each source keeps most of one
 theme's words, and its vector is that theme's with noise added. They are not read for facts or dates, so no recall
 here follows a change. Queries are embedded by the real model, and that time is included.
+
+With --partitions, the sources are divided among so many, and each query goes to one at random.
+With --keep, each store is built once in that folder, and a copy of it is measured.
 """
 
 import argparse
 import asyncio
 import json
+import shutil
 import statistics
 import sys
+import tempfile
 import time
+from contextlib import asynccontextmanager
+from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
+import aiohttp
 import numpy as np
 
 from memvouch.cli import assembly, serve
@@ -26,10 +35,12 @@ from memvouch.settings import ENGLISH_MODEL, EmbeddingSettings, LanePolicy
 from memvouch.store import Batch
 from memvouch.store.index import Analysis, Passage
 from tests.benchmarks import rig
+from tests.support.provider import Provider
+from tests.support.proxy import InProcess
 
 VOCABULARY, WORDS_A_SOURCE, WORDS_A_QUERY, MESSAGES_A_CONVERSATION = 15_000, 24, 7, 20
 KEPT_SHARE, NOISE = 0.7, 0.6
-BATCH, WARM_UP, PATIENCE, PARTITION = 2000, 10, 60, "default"
+BATCH, WARM_UP, PATIENCE = 2000, 10, 60
 # No question shares a search term with its note.
 PARAPHRASES = {
     "My physician is Okafor.": "Who is my doctor?",
@@ -44,10 +55,11 @@ class Figures(NamedTuple):
     """Times are in milliseconds."""
 
     sources: int
-    load_seconds: float
     admitted: float
+    first: float
     median: float
     p95: float
+    median_cpu: float
     median_over_http: float
     until_found_by_meaning: float
 
@@ -72,31 +84,55 @@ class Corpus:
         kept = self.random.random((len(themes), WORDS_A_SOURCE)) < KEPT_SHARE
         return self.texts(np.where(kept, self.themes[themes], self._drawn(len(themes))))
 
-    def queries(self, texts, count):
-        """Each takes a run of words from one source."""
-        starts = self.random.integers(WORDS_A_SOURCE - WORDS_A_QUERY, size=count)
-        picked = zip(self.random.integers(len(texts), size=count), starts, strict=True)
-        return [" ".join(texts[at].split()[start : start + WORDS_A_QUERY]) + "?" for at, start in picked]
+
+def source_id(number):
+    return f"src_{number:016x}"
+
+
+def partition_of(number, count, partitions):
+    return f"p{number * partitions // count}"
 
 
 def analysed(scope, number, text, now):
     place, said_at = number % MESSAGES_A_CONVERSATION, now - 60 * number
-    authority, parent = (Authority.USER, Authority.ASSISTANT)[place % 2], f"src_{number - 1:016x}" if place else ""
-    source = Source(f"src_{number:016x}", text, authority, Lane.CAPTURED, Kind.MESSAGE, said_at, parent=parent)
+    authority, parent = (Authority.USER, Authority.ASSISTANT)[place % 2], source_id(number - 1) if place else ""
+    source = Source(source_id(number), text, authority, Lane.CAPTURED, Kind.MESSAGE, said_at, parent=parent)
     return Analysis(scope, source, [Passage((0, len(text)), words.index_terms(text), days.of_passage(said_at, ()))])
 
 
-async def fill(proxy, corpus, theme_vectors, count):
-    """Writes to the store with the proxy stopped, or it would start to embed. Returns the texts."""
-    scope, identity = await proxy.memory.journal.scope(PARTITION), proxy.memory.embeddings.identity
-    await proxy.stop()
+@asynccontextmanager
+async def running(data, models):
+    async with Provider().running() as provider, aiohttp.ClientSession() as session:
+        proxy = await InProcess(session, provider, data, models[0], {}, models[1]).start()
+        try:
+            yield proxy
+        finally:
+            await proxy.stop()
+
+
+async def embedded_themes(corpus, embeddings):
+    themes = [(text, "") for text in corpus.texts(corpus.themes)]
+    vectors = await embeddings.of_passages(await embeddings.ready(), themes)
+    # Random words may pass for another language, and get no vector.
+    corpus.themes = corpus.themes[[vector is not None for vector in vectors]]
+    return np.stack([vector for vector in vectors if vector is not None])
+
+
+async def build(data, models, count, options):
+    """Writes to the store with the proxy stopped, or it would start to embed."""
+    corpus, identity = Corpus(options.model, options.themes), models[1].identity
+    theme_vectors = await embedded_themes(corpus, models[1])
+    names = [partition_of(number, count, options.partitions) for number in range(count)]
+    async with running(data, models) as proxy:
+        scopes = {name: await proxy.memory.journal.scope(name) for name in dict.fromkeys(names)}
     store, now = assembly.open_store(proxy.settings), time.time()
     themes = corpus.random.integers(len(theme_vectors), size=count)
-    texts = corpus.variations(themes)
     for start in range(0, count, BATCH):
-        analyses = [analysed(scope, number, text, now) for number, text in enumerate(texts[start:][:BATCH], start)]
-        sources = [each.source for each in analyses]
-        await store.commit(scope, Batch(sources=sources, to_index=[each.id for each in sources]), PATIENCE)
+        texts = enumerate(corpus.variations(themes[start : start + BATCH]), start)
+        analyses = [analysed(scopes[names[number]], number, text, now) for number, text in texts]
+        for scope, own in groupby(analyses, key=lambda each: each.scope):
+            sources = [each.source for each in own]
+            await store.commit(scope, Batch(sources=sources, to_index=[each.id for each in sources]), PATIENCE)
         await store.index.add(analyses, PATIENCE)
         while batch := await store.index.unembedded(identity, sys.maxsize, PATIENCE):
             vectors = theme_vectors[[themes[int(each.source.id.removeprefix("src_"), 16)] for each in batch]]
@@ -105,67 +141,86 @@ async def fill(proxy, corpus, theme_vectors, count):
             made = [(each.passage, vector) for each, vector in zip(batch, vectors, strict=True)]
             await store.index.add_vectors(identity, made, PATIENCE)
     await store.close()
-    await proxy.start()
-    return texts
+
+
+async def questions(memory, count, partitions, how_many):
+    """Each is a partition, and a run of words from one of its sources."""
+    random, asked = np.random.default_rng(1), []
+    for number in random.integers(count, size=how_many).tolist():
+        partition, start = partition_of(number, count, partitions), random.integers(WORDS_A_SOURCE - WORDS_A_QUERY)
+        said = (await memory.source(partition, source_id(number))).text.split()
+        asked.append((partition, " ".join(said[start : start + WORDS_A_QUERY]) + "?"))
+    return asked
 
 
 async def timed(work, inputs):
-    """The results of `work`, and the milliseconds that each took."""
+    """The results of `work`, the milliseconds that each took, and those that the process spent on a CPU."""
     results, times = [], []
     for each in inputs:
-        start = time.perf_counter()
-        results.append(await work(each))
-        times.append(1000 * (time.perf_counter() - start))
-    return results, times
+        start, cpu = time.perf_counter(), time.process_time()
+        results.append(await work(*each))
+        times.append((time.perf_counter() - start, time.process_time() - cpu))
+    return results, *(1000 * np.array(times).T)
 
 
-async def measure(proxy, corpus, theme_vectors, count, queries):
-    async def recall(query):
-        return await proxy.memory.recall(PARTITION, proxy.memory.inquiry(query, LanePolicy.EXPLICIT_FIRST, ""))
+async def measure(proxy, count, options):
+    async def recall(partition, query):
+        verdict = await proxy.memory.recall(partition, proxy.memory.inquiry(query, LanePolicy.EXPLICIT_FIRST, ""))
+        return bool(verdict.admitted)
 
-    async def over_http(query):
-        return (await proxy.api("/recall", {"query": query})).json["evidence"]
+    async def over_http(partition, query):
+        return [
+            each["sources"]
+            for each in (await proxy.api("/recall", {"query": query}, partition=partition)).json["evidence"]
+        ]
 
-    async def until_found(note):
-        id_ = await proxy.remember(note)
+    async def until_found(note, question):
+        id_ = await proxy.remember(note, partition="p0")
         async with asyncio.timeout(PATIENCE):
-            while [id_] not in [each["sources"] for each in await over_http(PARAPHRASES[note])]:  # noqa: ASYNC110
+            while [id_] not in await over_http("p0", question):  # noqa: ASYNC110
                 await asyncio.sleep(0.002)
 
-    start = time.perf_counter()
-    texts = await fill(proxy, corpus, theme_vectors, count)
-    loaded = time.perf_counter() - start
-    if (status := await proxy.status())["pending"] or status["sources"] != count:
+    if (status := await proxy.status(partition="p0"))["pending"] or not status["sources"]:
         sys.exit(f"the store was not filled: {status}")
-    await timed(recall, corpus.queries(texts, WARM_UP))
-    verdicts, times = await timed(recall, corpus.queries(texts, queries))
-    _, http_times = await timed(over_http, corpus.queries(texts, queries))
-    _, waits = await timed(until_found, PARAPHRASES)
-    admitted, median = statistics.mean(bool(verdict.admitted) for verdict in verdicts), statistics.median
-    return Figures(count, loaded, admitted, median(times), np.percentile(times, 95), median(http_times), median(waits))
+    asked = await questions(proxy.memory, count, options.partitions, WARM_UP + 2 * options.queries)
+    _, (first, *_), _ = await timed(recall, asked[:WARM_UP])
+    admitted, times, cpu = await timed(recall, asked[WARM_UP::2])
+    _, http_times, _ = await timed(over_http, asked[WARM_UP + 1 :: 2])
+    _, waits, _ = await timed(until_found, PARAPHRASES.items())
+    median, *others = map(statistics.median, (times, cpu, http_times, waits))
+    return Figures(count, statistics.mean(admitted), first, median, np.percentile(times, 95), *others)
+
+
+async def copy_of_store(folder, models, count, options):
+    """Measuring saves notes, so a store that is kept is never measured itself."""
+    data = Path(folder) / "data"
+    kept = options.keep and options.keep / f"{count}-{options.partitions}-{options.themes}"
+    if kept and kept.is_dir():
+        return shutil.copytree(kept, data)
+    await build(data, models, count, options)
+    if kept:
+        shutil.copytree(data, kept.with_suffix(".part"), dirs_exist_ok=True).rename(kept)
+    return data
 
 
 async def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--sources", nargs="+", type=int, default=(10_000, 100_000))
     parser.add_argument("--queries", type=int, default=300)
+    parser.add_argument("--partitions", type=int, default=1)
     parser.add_argument("--themes", type=int, default=1000, help="how many texts are really embedded")
     parser.add_argument("--model", default=ENGLISH_MODEL, help="the default model, or a folder that holds it")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where stores are kept between runs")
     options = parser.parse_args(arguments)
-    if min(*options.sources, options.queries, options.themes) < 1:
+    if min(*options.sources, options.queries, options.themes, options.partitions) < 1:
         parser.error("each count must be at least 1")
-    tokenizer, embeddings = rig.models(options.model)
-    corpus, measured = Corpus(options.model, options.themes), []
-    themes = [(text, "") for text in corpus.texts(corpus.themes)]
-    vectors = await embeddings.of_passages(await embeddings.ready(), themes)
-    # Random words may pass for another language, and get no vector.
-    corpus.themes = corpus.themes[[vector is not None for vector in vectors]]
-    vectors = np.stack([vector for vector in vectors if vector is not None])
-    print(f"Stored vectors are derived from {len(vectors):,} real ones. Times are in milliseconds.")
+    models, measured = rig.models(options.model), []
+    print(f"Stored vectors are derived from about {options.themes:,} real ones. Times are in milliseconds.")
     print("  ".join(Figures._fields))
     for count in options.sources:
-        async with rig.running(tokenizer, embeddings) as proxy:
-            measured.append(await measure(proxy, corpus, vectors, count, options.queries))
+        with tempfile.TemporaryDirectory() as folder:
+            async with running(await copy_of_store(folder, models, count, options), models) as proxy:
+                measured.append(await measure(proxy, count, options))
         print(
             "  ".join(f"{round(value, 2):>{len(name)}}" for name, value in measured[-1]._asdict().items()), flush=True
         )

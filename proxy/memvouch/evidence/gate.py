@@ -29,7 +29,8 @@ _REPEATED_SHARE, _BEHIND_ITS_HEIR = 0.9, 0.99
 _MOST_NEAR_MISSES = 100
 # Text that is longer than this for the budget that is left is not even counted.
 _MOST_CHARACTERS_A_TOKEN = 6
-_BARE_QUESTION = re.compile(r"[^.!。\n,;，،]{0,120}[?？؟]\s*")
+_QUESTION_MARKS = "?？؟"
+_BARE_QUESTION = re.compile(rf"[^.!。\n,;，،]{{0,120}}[{_QUESTION_MARKS}]")
 
 
 class Candidate(Struct, frozen=True, gc=False):
@@ -166,7 +167,7 @@ def _up_to_date(candidates: Sequence[Candidate], inquiry: Inquiry) -> Iterator[t
     """A candidate that states an outdated fact gives way to the current one. What else it says stays."""
     changed = [each for each in candidates if each.lineages]
     changes = _changes(changed, inquiry)
-    stale = [each for each in candidates if any(_says_back(each, change) for change in changes)]
+    stale = [each for each in candidates if any(_says_back(each, change) for change in changes)] if changes else []
     yield from ((replace(each, relevance=each.relevance * _BEHIND_ITS_HEIR), "superseded") for each in stale)
     yield from ((each, "") for each in candidates if not each.lineages and each not in stale)
     changed = [each for each in changed if each not in stale]
@@ -305,12 +306,14 @@ def _joins(candidate: Candidate, lead: Candidate, inquiry: Inquiry) -> bool:
 
 def _idle(candidate: Candidate, inquiry: Inquiry) -> str:
     """Why this span would tell the model nothing."""
-    extract = candidate.extract
-    if extract.source.lane is Lane.CAPTURED and _BARE_QUESTION.fullmatch(extract.text.strip()):
+    extract, text = candidate.extract, candidate.extract.text.strip()
+    if text[-1:] in _QUESTION_MARKS and extract.source.lane is Lane.CAPTURED and _BARE_QUESTION.fullmatch(text):
         return "only_a_question"
     if extract.source.authority is Authority.ASSISTANT and candidate.terms <= COURTESIES and extract.is_whole:
         return "only_a_courtesy"
-    seen = all(any(_holds(shown, piece.strip()) for shown in inquiry.in_view) for piece in extract.pieces)
+    seen = inquiry.in_view and all(
+        any(_holds(shown, each.strip()) for shown in inquiry.in_view) for each in extract.pieces
+    )
     return "in_view" if seen else ""
 
 
@@ -327,7 +330,7 @@ class _Bench:
             return
         too_long = sum([end - start for start, end in candidate.extract.spans]) > _MOST_CHARACTERS_A_TOKEN * self._left
         reason = "over_budget" if too_long else _idle(candidate, self._inquiry)
-        if not reason and any(_repeats(candidate, earlier) for earlier in self.admitted):
+        if not reason and _repeats(candidate, self.admitted):
             reason = "redundant"
         if reason:
             self.rulings.append(Ruling(candidate, reason))
@@ -352,8 +355,7 @@ class _Bench:
             terms = frozenset(words.terms(extract.text))
             rival = Candidate(extract, terms, candidate.score, candidate.relevance, rivals=[candidate.extract])
             rival = next((each for each in self._found if each.extract.overlaps(extract)), rival)
-            repeated = any(_repeats(rival, earlier) for earlier in self.admitted)
-            if not (repeated or _idle(rival, self._inquiry)):
+            if not (_repeats(rival, self.admitted) or _idle(rival, self._inquiry)):
                 yield rival
 
     def _cost(self, candidate: Candidate) -> int:
@@ -376,14 +378,18 @@ def _holds(whole: str, text: str) -> bool:
     return False
 
 
-def _repeats(candidate: Candidate, earlier: Candidate) -> bool:
-    if candidate.terms <= earlier.terms and _holds(earlier.extract.text, candidate.extract.text.strip()):
-        return True
-    if candidate.extract.source.id == earlier.extract.source.id:
-        return candidate.extract.overlaps(earlier.extract)
+def _repeats(candidate: Candidate, admitted: Sequence[Candidate]) -> bool:
+    extract, terms, source = candidate.extract, candidate.terms, candidate.extract.source
     # A model that says our evidence back, in any words, adds no second witness.
-    if candidate.extract.source.authority is not Authority.ASSISTANT:
-        return False
-    overlap = len(candidate.terms & earlier.terms)
-    echo = overlap >= _REPEATED_SHARE * len(earlier.terms) and 3 * overlap >= len(candidate.terms)
-    return echo and earlier.extract.source.authority is not Authority.ASSISTANT
+    may_echo = source.authority is Authority.ASSISTANT
+    for earlier in admitted:
+        if terms <= earlier.terms and _holds(earlier.extract.text, extract.text.strip()):
+            return True
+        if source.id == earlier.extract.source.id:
+            if extract.overlaps(earlier.extract):
+                return True
+        elif may_echo and earlier.extract.source.authority is not source.authority:
+            overlap = len(terms & earlier.terms)
+            if 3 * overlap >= len(terms) and overlap >= _REPEATED_SHARE * len(earlier.terms):
+                return True
+    return False

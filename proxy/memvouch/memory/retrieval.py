@@ -5,6 +5,7 @@ import heapq
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
@@ -53,7 +54,7 @@ async def find(
     probe = probe if probe and probe.model == model else None
     nearest = await index.by_meaning(scope, probe, only, _POOL) if probe else {}
     similar = embeddings.similarity(np.array([*nearest.values()]))
-    near = compress(nearest, (similar >= _WORTH_READING * similar.max(initial=0)) | (len(similar) < _POOL))
+    near = compress(nearest, ((similar >= _WORTH_READING * similar.max(initial=0)) | (len(similar) < _POOL)).tolist())
     hits += await index.hits(scope, {*near}.difference(matches.numbers), model)
 
     sources = {source.id: source for source in (*set_aside, *waiting)}
@@ -90,8 +91,8 @@ def _chosen(ranked: Sequence[Scored], inquiry: Inquiry, *, promising: bool) -> l
         chosen[hit.number] = each
         if (room := room - DITTO_TOKENS - size // 4) < 0:
             break
-    notes = [each for each in ranked if each.hit.lane is Lane.EXPLICIT and each.relevance >= inquiry.min_relevance]
-    most_relevant = heapq.nlargest(_MOST_RELEVANT, ranked, key=lambda each: each.relevance)
+    notes = [each for each in ranked if each.relevance >= inquiry.min_relevance and each.hit.lane is Lane.EXPLICIT]
+    most_relevant = sorted(ranked, key=attrgetter("relevance"), reverse=True)[:_MOST_RELEVANT]
     return list((chosen | {each.hit.number: each for each in (*most_relevant, *notes)}).values())
 
 

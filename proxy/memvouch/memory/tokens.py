@@ -33,6 +33,8 @@ class _Exact(Counter):
 
     def count(self, text: str) -> int:
         try:
+            if len(text) <= _SLICE:
+                return len(self._encode(text))
             return sum(len(self._encode(text[at : at + _SLICE])) for at in range(0, len(text), _SLICE))
         except (KeyboardInterrupt, SystemExit):
             raise

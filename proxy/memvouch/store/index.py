@@ -74,9 +74,9 @@ class Probe(Struct, frozen=True):
 
     def cosines(self, stored: Sequence[bytes]) -> NDArray[np.float64]:
         matrix = np.frombuffer(b"".join(stored), np.int8).reshape(len(stored), len(self.vector)).astype(np.float32)
-        # `einsum` keeps to this thread, where a matrix product would wake those of BLAS.
-        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
-        return np.asarray(np.einsum("ij,j->i", matrix, self.vector) / np.maximum(lengths, 1), np.float64)
+        # `vecdot` keeps to this thread, where a matrix product would wake those of BLAS.
+        lengths = np.sqrt(np.vecdot(matrix, matrix))
+        return np.asarray(np.vecdot(matrix, self.vector) / np.maximum(lengths, 1), np.float64)
 
 
 class Filter(Struct, frozen=True):

@@ -6,8 +6,9 @@ from sqlite3 import Connection
 from memvouch.evidence.sources import Scope, Source
 from memvouch.store.database import Database
 from memvouch.store.index import Analysis, Filter, Hit, Index, Matches, Probe, Unembedded, Vector
-from memvouch.store.sqlite import facts, passages, rows, vectors, words
-from memvouch.store.sqlite.rows import AUTHORITIES, LANES, LIST, SCOPE, SCOPE_WIDTH, SOURCE, listed
+from memvouch.store.sqlite import facts, found, passages, rows, vectors, words
+from memvouch.store.sqlite.rows import SCOPE, SCOPE_WIDTH, SOURCE
+from memvouch.store.sqlite.shelves import Shelves
 
 # Past these, an operation may take milliseconds and leaves the event loop.
 _HEAVY_PASSAGES, _HEAVY_BATCH = 20_000, 8
@@ -15,14 +16,15 @@ _HEAVY_PASSAGES, _HEAVY_BATCH = 20_000, 8
 
 class SqliteIndex(Index):
     def __init__(self, database: Database) -> None:
-        self._database, self._vectors = database, vectors.Vectors()
+        self._database, self._shelves = database, Shelves()
+        self._vectors = vectors.Vectors(self._shelves)
 
     async def waiting(self, scope: Scope | None, limit: int) -> list[tuple[Scope, Source]]:
         where = "WHERE unindexed.scope = :scope ORDER BY source DESC" if scope else ""
         query = f"""SELECT {SCOPE}, {SOURCE} FROM unindexed CROSS JOIN sources ON sources.number = source
                     CROSS JOIN scopes ON scopes.number = unindexed.scope {where} LIMIT :limit"""
-        found = await self._database.rows(query, {"scope": scope and scope.number, "limit": limit})
-        return [(Scope(*row[:SCOPE_WIDTH]), rows.source_of(row[SCOPE_WIDTH:])) for row in found]
+        queued = await self._database.rows(query, {"scope": scope and scope.number, "limit": limit})
+        return [(Scope(*row[:SCOPE_WIDTH]), rows.source_of(row[SCOPE_WIDTH:])) for row in queued]
 
     async def add(self, analyses: Sequence[Analysis], patience: float) -> None:
         # Leaving the queue is the claim, so two workers never index a source twice.
@@ -66,48 +68,19 @@ class SqliteIndex(Index):
 
     async def by_meaning(self, scope: Scope, probe: Probe, only: Filter, limit: int) -> dict[int, float]:
         # The first look at a scope reads all its signs.
-        above = _HEAVY_PASSAGES if self._vectors.is_loaded(scope) else _HEAVY_PASSAGES // 20
-        heavy = await self._is_large(scope, above=above) or only != Filter() or self._vectors.is_busy
+        signs = self._shelves.of(scope, probe.model).signs
+        above = _HEAVY_PASSAGES if signs.last else _HEAVY_PASSAGES // 20
+        heavy = await self._is_large(scope, above=above) or only != Filter() or signs.lock.locked()
         return await self._database.read(lambda db: self._vectors.search(db, scope, probe, only, limit), heavy=heavy)
 
     async def hits(self, scope: Scope, numbers: Collection[int], model: str | None) -> list[Hit]:
-        query = f"""SELECT passages.number, id, start, stop, thread, place, authority, lane, terms,
-                    speaker, withdrawn, model IS NOT NULL, iif(model = {vectors.MODEL}, vector, x'')
-                    FROM passages JOIN sources ON sources.number = source LEFT JOIN vectors ON passage = passages.number
-                    WHERE passages.number IN {LIST.replace("?", ":numbers")}
-                    AND +passages.scope = :scope AND terms != ''"""
-        values = {"scope": scope.number, "numbers": listed(numbers), "model": model}
-        found = await self._database.rows(query, values) if numbers else []
-        hits = []
-        for (
-            number,
-            id_,
-            start,
-            stop,
-            thread,
-            place,
-            authority,
-            lane,
-            terms,
-            speaker,
-            withdrawn,
-            embedded,
-            vector,
-        ) in found:
-            said, _, days = terms.partition("\t")
-            where = number, id_, (start, stop), thread, place, AUTHORITIES[authority], LANES[lane], f" {said} ", days
-            hits.append(Hit(*where, speaker, withdrawn > 0, embedded > 0, vector))
-        return hits
+        if not model:
+            return await self._database.read(lambda db: found.read(db, scope, numbers, model))
+        shelf = self._shelves.of(scope, model)
+        return await self._database.read(lambda db: found.through(shelf, db, scope, numbers))
 
     async def around(self, scope: Scope, hits: Collection[Hit], reach: int) -> set[int]:
-        # A place has a passage for each branch of the conversation, and an application's preamble has thousands.
-        query = "SELECT number FROM passages WHERE thread = ? AND place BETWEEN ? AND ? LIMIT ?"
-
-        def read(db: Connection) -> set[int]:
-            places = ((hit.thread, hit.place - reach, hit.place + reach, 4 * reach) for hit in hits)
-            return {number for each in places for (number,) in db.execute(query, each).fetchall()}
-
-        return await self._database.read(read)
+        return await self._database.read(lambda db: found.around(db, hits, reach))
 
     async def unembedded(self, model: str, characters: int, patience: float) -> list[Unembedded]:
         if not await self._database.read(lambda db: vectors.any_waiting(db, model)):

@@ -99,6 +99,15 @@ def _holding(db: Connection, expression: str, most: int) -> NDArray[np.int64]:
     return np.fromstring(db.execute(query, (expression, most)).fetchone()[0] or "", np.int64, sep=",")
 
 
+def findable(db: Connection, numbers: Collection[int]) -> dict[int, bool]:
+    """Those of the passages that can still be found, and whether each is withdrawn."""
+    # One row, since handing each over would cost more than looking it up.
+    query = """SELECT json_group_array(iif(withdrawn, -number, number))
+               FROM json_each(?) CROSS JOIN passages ON number = value WHERE terms != ''"""
+    found = msgspec.json.decode(db.execute(query, (listed(numbers),)).fetchone()[0]) if numbers else ()
+    return {abs(number): number < 0 for number in found}
+
+
 def passing(db: Connection, numbers: list[int], only: Filter) -> list[int]:
     query = f"""SELECT passages.number FROM passages JOIN sources ON sources.number = source
                 WHERE passages.number IN {LIST} AND observed_at <= coalesce(?, observed_at) AND lane != ?"""

@@ -1,0 +1,50 @@
+"""Reads the passages that a search found, and those beside them."""
+
+from collections.abc import Collection
+from operator import attrgetter
+from sqlite3 import Connection
+
+import msgspec
+from msgspec.structs import replace
+
+from memvouch.evidence.sources import Scope
+from memvouch.store.index import Hit
+from memvouch.store.sqlite import vectors, words
+from memvouch.store.sqlite.rows import AUTHORITIES, LANES, listed
+from memvouch.store.sqlite.shelves import Shelf
+
+_HITS = f"""SELECT passages.number, sources.id, start, stop, thread, place, authority, lane, terms,
+            speaker, withdrawn, model IS NOT NULL, iif(model = {vectors.MODEL}, vector, x'')
+            FROM json_each(:numbers) AS wanted CROSS JOIN passages ON passages.number = wanted.value
+            CROSS JOIN sources ON sources.number = source LEFT JOIN vectors ON passage = passages.number
+            WHERE passages.scope = :scope AND terms != ''"""
+
+
+def read(db: Connection, scope: Scope, numbers: Collection[int], model: str | None) -> list[Hit]:
+    values, hits = {"scope": scope.number, "numbers": listed(sorted({*numbers})), "model": model}, []
+    for row in db.execute(_HITS, values).fetchall() if numbers else ():
+        number, id_, start, stop, thread, place, authority, lane, terms, speaker, withdrawn, embedded, vector = row
+        said, _, days = terms.partition("\t")
+        where = number, id_, (start, stop), thread, place, AUTHORITIES[authority], LANES[lane]
+        hits.append(Hit(*where, f" {said} ", days, speaker, withdrawn > 0, embedded > 0, vector))
+    return hits
+
+
+def through(shelf: Shelf, db: Connection, scope: Scope, numbers: Collection[int]) -> list[Hit]:
+    """As `read`, but takes what it can from the shelf."""
+    kept = shelf.hits
+    known = kept.keys() & numbers
+    hits = read(db, scope, {*numbers} - known, shelf.model)
+    shelf.keep_hits(hits)
+    for number, withdrawn in words.findable(db, known).items():
+        hit = kept[number]
+        hits.append(hit if hit.withdrawn == withdrawn else replace(hit, withdrawn=withdrawn))
+    return sorted(hits, key=attrgetter("number"))
+
+
+def around(db: Connection, hits: Collection[Hit], reach: int) -> set[int]:
+    # A place has a passage for each branch of the conversation, and an application's preamble has thousands.
+    beside = "SELECT * FROM (SELECT number FROM passages WHERE thread = ? AND place BETWEEN ? AND ? LIMIT ?)"
+    places = [value for hit in hits for value in (hit.thread, hit.place - reach, hit.place + reach, 4 * reach)]
+    query = f"SELECT json_group_array(number) FROM ({' UNION ALL '.join([beside] * len(hits))})"
+    return msgspec.json.decode(db.execute(query, places).fetchone()[0], type=set[int]) if hits else set()
