@@ -1,0 +1,1 @@
+"""Clients of the memory API. They import nothing else from memvouch."""
