@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from memvouch.context import policy
 from memvouch.context.turns import Track, marks_of
+from memvouch.gateway import outline
 from memvouch.gateway.job import Job
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
@@ -25,6 +26,8 @@ async def conclude(job: Job, answer: Answer, memory: Memory) -> None:
     if captured:
         key, body = captured.scope.secret, job.body
         receipt.forwarded_hmac = await offload(len(body) // 200, lambda: hmac.digest(key, body, hashlib.sha256).hex())
+    if captured and receipt.tokens.forwarded is not None:
+        receipt.outline = outline.of(captured.scope, captured.history, job.view, receipt.tokens.forwarded)
     if captured and (turn := job.turn_so_far()):
         size = sum(len(part.text) for item in answer.reply for part in item.parts)
         reply = await offload(size, lambda: captured.reply_sources(answer.reply))

@@ -115,6 +115,7 @@ class Pipeline:
         try:
             await self._editor.prepare(job)
             report.prepared()
+            job.receipt.added_us = round(report.added * 1e6)
             answer = await forward()
             head = await _error_body(answer)
             if head and await recovery.mend(job, _decoded(answer, head), self._memory, self._settings.fold):

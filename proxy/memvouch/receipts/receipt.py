@@ -41,6 +41,24 @@ class Review(Struct):
     ms: int = 0
 
 
+class Outline(Struct, frozen=True):
+    """Where a request lies among the sources, and its parts in tokens."""
+
+    conversation: str
+    # The ids of its first and last source, and how many sources at each end were protected.
+    first: str
+    last: str
+    opening: int
+    newest: int
+    # The first three went out as they came, and `evidence` with them. The first five add up to what the client sent.
+    instructions: int
+    protected: int
+    kept: int
+    elided: int
+    removed: int
+    evidence: int
+
+
 class Receipt(Struct, kw_only=True):
     id: str
     time: str
@@ -66,6 +84,9 @@ class Receipt(Struct, kw_only=True):
     integration_path: str = "proxy"
     # The id of the key or token that it came with.
     caller: str | None = None
+    # Microseconds until it was ready to forward.
+    added_us: int | None = None
+    outline: Outline | None = None
 
 
 def new_id(now: float) -> str:

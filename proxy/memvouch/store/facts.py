@@ -37,6 +37,7 @@ class Finder(StrEnum):
     TOPIC = "topic"
     RULE = "rule"
     MODEL = "model"
+    USER = "user"
 
 
 class Finding(Struct, frozen=True):
