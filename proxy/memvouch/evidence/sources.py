@@ -1,7 +1,7 @@
 """A source is one occurrence of text. Everything that the model is shown points back to one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -50,6 +50,8 @@ class Kind(StrEnum):
     NOTICE = "notice"
     CONTEXT = "context"
     NOTE = "note"
+    # A part of an uploaded file or text.
+    DOCUMENT = "document"
 
 
 class Status(StrEnum):
@@ -100,6 +102,22 @@ class Source(Struct, gc=False):
         return "expired" if self.forget_after is not None and self.forget_after <= now else ""
 
 
+class Citation(Struct, frozen=True):
+    """Where a part of a document begins; 0 where the format has no pages or lines. A heading comes with its offset."""
+
+    document: str
+    name: str
+    page: int = 0
+    line: int = 0
+    headings: Sequence[tuple[int, str]] = ()
+
+
+class Cited(Source, gc=False):
+    """A part of a document as recall gives it. Its place is not stored with it, since an edit elsewhere moves it."""
+
+    citation: Citation = Citation("", "")
+
+
 class Extract(Struct, frozen=True, gc=False):
     """Verbatim spans of one source, in order."""
 
@@ -121,6 +139,16 @@ class Extract(Struct, frozen=True, gc=False):
     @property
     def is_whole(self) -> bool:
         return self.text.strip() == self.source.text.strip()
+
+    @property
+    def citation(self) -> Citation | None:
+        """If it is from a document: where it begins, with the one heading that it stands under."""
+        if not (isinstance(self.source, Cited) and self.spans):
+            return None
+        own, text, start = self.source.citation, self.source.text, self.spans[0][0]
+        start += len(self.pieces[0]) - len(self.pieces[0].lstrip())
+        line = own.line and own.line + text.count("\n", 0, start)
+        return Citation(own.document, own.name, own.page, line, [h for h in own.headings if h[0] <= start][-1:])
 
     def overlaps(self, other: "Extract") -> bool:
         return self.source.id == other.source.id and any(a < d and c < b for a, b in self.spans for c, d in other.spans)

@@ -1,4 +1,4 @@
-"""Sources, evidence and findings as the memory API gives them."""
+"""Sources, documents, evidence and findings as the memory API gives them."""
 
 import re
 import time
@@ -9,11 +9,13 @@ import msgspec
 from memvouch.evidence import quoting
 from memvouch.evidence.gate import Candidate, Verdict
 from memvouch.evidence.sources import Extract, Source, iso_time
+from memvouch.memory.documents.service import Part
 from memvouch.memory.forgetting import Forgotten
 from memvouch.memory.review.deep import REVIEWED
 from memvouch.receipts.receipt import Review
 from memvouch.settings import Depth
 from memvouch.store.facts import Finding
+from memvouch.store.sql.documents import Document
 from memvouch.wire.rawjson import Json
 
 FINDING_PREFIX = "rev_"
@@ -44,7 +46,45 @@ def evidence(candidate: Candidate, read_token: str) -> Json:
         "may_conflict_with": [each.source.id for each in candidate.rivals],
         "dates": [{"text": said, "first": each.first, "last": each.last} for said, each in days],
         "read_token": read_token,
+        "document": _citation(candidate.extract),
     }
+
+
+def _citation(extract: Extract) -> Json | None:
+    if not (cited := extract.citation):
+        return None
+    heading = cited.headings[0][1] if cited.headings else ""
+    return {"id": cited.document, "name": cited.name or None, **_place(cited.page, cited.line, heading)}
+
+
+def _place(page: int, line: int, heading: str) -> Json:
+    return {"page": page or None, "line": line or None, "heading": heading or None}
+
+
+def document(document: Document) -> Json:
+    return {
+        "id": document.id,
+        "name": document.name or None,
+        "status": document.status,
+        "reason": document.reason or None,
+        "media_type": document.media_type,
+        "size": document.size,
+        "version": document.version,
+        "authority": document.authority,
+        "observed_at": iso_time(document.observed_at),
+        "created_at": iso_time(document.created_at),
+        "updated_at": iso_time(document.updated_at),
+        "metadata": document.metadata and msgspec.Raw(document.metadata),
+    }
+
+
+def places(parts: Sequence[Part]) -> list[Json]:
+    """`start` and `stop` count characters in the document's text."""
+    found, start = [], 0
+    for part in (each for each in parts if each.text):
+        place = _place(part.slot.page, part.slot.line, part.heading)
+        found.append({"id": part.slot.source, "start": start, "stop": (start := start + len(part.text)), **place})
+    return found
 
 
 def saved(source: Source) -> Json:

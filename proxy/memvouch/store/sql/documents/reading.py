@@ -1,0 +1,155 @@
+"""Queries that read documents."""
+
+from collections import Counter
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import Any
+
+import msgspec
+
+from memvouch.evidence.sources import Scope
+from memvouch.store.sql import Connection
+from memvouch.store.sql.documents import COLUMNS, Document, Labels, Slot, among
+
+_FIELDS = ", ".join([*(f"d.{name}" for name in COLUMNS), "h.status", "h.text", "h.topic", "h.metadata"])
+_FROM = "documents d JOIN sources h ON h.scope = d.scope AND h.id = d.head"
+_LIVE = "h.status = 'withheld' AND d.status != 'deleting'"
+_SLOT = "p.source, p.position, p.digest, p.line, p.page, p.heading"
+_SCOPE = "c.number, c.tenant, c.partition, c.key, c.secret, c.generation, c.erasures"
+_SCOPE_WIDTH, _SLOT_WIDTH = _SCOPE.count(",") + 1, _SLOT.count(",") + 1
+_PARTS = """document_sources p JOIN sources s ON s.scope = p.scope AND s.id = p.source
+            WHERE p.scope = ? AND p.document = ? AND p.role = 'part'"""
+
+
+def _document(row: Sequence[Any]) -> Document:
+    *own, status, name, title, metadata = row
+    document = msgspec.convert(dict(zip(COLUMNS, own, strict=True)), Document)
+    document.labels = Labels(name, title, metadata) if status == "withheld" else None
+    return document
+
+
+def _documents(db: Connection, scope: Scope, where: str, *values: Any) -> list[Document]:
+    query = f"SELECT {_FIELDS} FROM {_FROM} WHERE d.scope = ? AND {where}"
+    return [_document(row) for row in db.execute(query, (scope.number, *values)).fetchall()]
+
+
+def name_key(db: Connection, tenant: str, name: str) -> bytes:
+    """The same in all of a tenant's partitions, so that a name can be found without knowing which has it."""
+    (salt,) = db.execute("SELECT salt FROM salts").fetchone()
+    return blake2b(repr((tenant, name)).encode(), key=bytes(salt), digest_size=16).digest()
+
+
+def by_id(db: Connection, scope: Scope, id_: str) -> Document | None:
+    return next(iter(_documents(db, scope, f"d.id = ? AND d.generation = ? AND {_LIVE}", id_, scope.generation)), None)
+
+
+def by_key(db: Connection, scope: Scope, key: bytes) -> Document | None:
+    """It may be one that has been erased."""
+    return next(iter(_documents(db, scope, "d.name_key = ?", key)), None)
+
+
+def is_live(scope: Scope, document: Document | None) -> bool:
+    return bool(document and document.labels and document.generation == scope.generation)
+
+
+def listed(db: Connection, scope: Scope, prefix: str, before: str, limit: int) -> list[Document]:
+    """Newest first."""
+    where = f"d.generation = ? AND {_LIVE} AND d.id < ? AND substr(h.text, 1, ?) = ? ORDER BY d.id DESC LIMIT ?"
+    return _documents(db, scope, where, scope.generation, before or "z", len(prefix), prefix, limit)
+
+
+def homes(db: Connection, tenant: str, id_or_name: str) -> list[tuple[str, str]]:
+    """The partition and id of each of the tenant's documents with this id, or else with this name."""
+    query = f"""SELECT c.partition, d.id FROM {_FROM} JOIN scopes c ON c.number = d.scope
+                WHERE d.{{}} = ? AND c.tenant || '' = ? AND d.generation = c.generation AND {_LIVE}"""
+    found = db.execute(query.format("id"), (id_or_name, tenant)).fetchall()
+    return found or db.execute(query.format("name_key"), (name_key(db, tenant, id_or_name), tenant)).fetchall()
+
+
+def is_taken(db: Connection, id_: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM documents WHERE id = ?", (id_,)).fetchall())
+
+
+def slots(db: Connection, scope: Scope, document: Document) -> list[tuple[Slot, bool]]:
+    """The parts of the version that can be read, in order, and whether each has been erased."""
+    query = f"SELECT {_SLOT}, s.status FROM {_PARTS} AND p.version = ? ORDER BY p.position"
+    found = db.execute(query, (scope.number, document.id, document.version)).fetchall()
+    return [(Slot(*slot), status == "erased") for *slot, status in found]
+
+
+def reusable(db: Connection, scope: Scope, document: Document, *, erased_too: bool) -> list[Slot]:
+    """Parts that a new version may keep: those of the present one, and those of a reading that was cut short."""
+    query = f"SELECT {_SLOT}, s.status FROM {_PARTS} AND p.retired_at IS NULL ORDER BY p.position"
+    found = db.execute(query, (scope.number, document.id)).fetchall()
+    return [Slot(*slot) for *slot, status in found if erased_too or status != "erased"]
+
+
+def texts(db: Connection, scope: Scope, id_: str, limit: int) -> list[tuple[Slot, str]]:
+    """One query, so that it cannot give parts of two versions."""
+    query = f"""SELECT {_SLOT}, s.text FROM {_PARTS}
+                AND p.version = (SELECT version FROM documents WHERE scope = ? AND id = ?)
+                ORDER BY p.position LIMIT ?"""
+    found = db.execute(query, (scope.number, id_, scope.number, id_, limit)).fetchall()
+    return [(Slot(*slot), text) for *slot, text in found]
+
+
+def upload(db: Connection, scope: Scope, id_: str) -> list[str]:
+    query = """SELECT s.text FROM document_sources p JOIN sources s ON s.scope = p.scope AND s.id = p.source
+               WHERE p.scope = ? AND p.document = ? AND p.role = 'upload' AND p.version > 0 ORDER BY p.position"""
+    return [text for (text,) in db.execute(query, (scope.number, id_)).fetchall()]
+
+
+def owners(db: Connection, scope: Scope, sources: Sequence[str]) -> dict[str, tuple[Document, Slot | None]]:
+    """For those that are parts: the document, and the place if they are in the version that can be read."""
+    query = f"""SELECT {_SLOT}, p.version, {_FIELDS} FROM {_FROM}
+                JOIN document_sources p ON p.scope = d.scope AND p.document = d.id
+                WHERE p.scope = ? AND p.source IN ({{}})"""
+    found = {}
+    for row in among(db, query, [scope.number], sources):
+        document, slot = _document(row[_SLOT_WIDTH + 1 :]), Slot(*row[:_SLOT_WIDTH])
+        is_current = row[_SLOT_WIDTH] == document.version and document.status != "deleting"
+        found[slot.source] = document, slot if is_current else None
+    return found
+
+
+def all_sources(db: Connection, scope: Scope, id_: str) -> list[str]:
+    query = "SELECT source FROM document_sources WHERE scope = ? AND document = ?"
+    return [source for (source,) in db.execute(query, (scope.number, id_)).fetchall()]
+
+
+def left_behind(db: Connection, scope: Scope, erased: Sequence[str]) -> list[str]:
+    """The other sources of the documents that have no text without these: their heads, and their older versions."""
+    touched = {each.id: each for each, slot in owners(db, scope, erased).values() if slot and not each.is_waiting}
+    gone = set(erased)
+    emptied = [
+        id_ for id_, each in touched.items() if all(was or p.source in gone for p, was in slots(db, scope, each))
+    ]
+    return [source for id_ in emptied for source in all_sources(db, scope, id_) if source not in gone]
+
+
+def due(db: Connection, now: float) -> tuple[Scope, Document] | None:
+    """One that waits to be read or deleted, and that nobody is working on."""
+    query = f"""SELECT {_SCOPE}, {_FIELDS} FROM {_FROM} JOIN scopes c ON c.number = d.scope
+                WHERE d.status IN ('queued', 'extracting', 'deleting') AND d.leased_until <= ?
+                ORDER BY d.leased_until LIMIT 1"""
+    row = db.execute(query, (now,)).fetchone()
+    return (Scope(*row[:_SCOPE_WIDTH]), _document(row[_SCOPE_WIDTH:])) if row else None
+
+
+def retired(db: Connection, before: float, most_versions: int) -> tuple[Scope, list[str]] | None:
+    """The retired parts of one scope that has some from `before`, or a document with too many old versions."""
+    query = """SELECT scope, min(retired_at), count(DISTINCT retired_at) FROM document_sources
+               WHERE retired_at IS NOT NULL GROUP BY scope, document"""
+    ripe = Counter(row[0] for row in db.execute(query).fetchall() if row[1] < before or row[2] > most_versions)
+    for number, _ in ripe.most_common(1):
+        scope = Scope(*db.execute(f"SELECT {_SCOPE} FROM scopes c WHERE c.number = ?", (number,)).fetchone())
+        query = "SELECT source FROM document_sources WHERE scope = ? AND retired_at IS NOT NULL"
+        return scope, [source for (source,) in db.execute(query, (number,)).fetchall()]
+    return None
+
+
+def purged(db: Connection) -> list[tuple[int, str]]:
+    query = (
+        "SELECT d.scope, d.id FROM documents d JOIN scopes c ON c.number = d.scope WHERE d.generation < c.generation"
+    )
+    return db.execute(query).fetchall()
