@@ -53,7 +53,8 @@ def write(leaving: Sequence[Entry], extracts: Sequence[Extract], read_tool: str)
     named = f" (sources {ids[0]} through {ids[-1]})" if ids else ""
     following = _EXTRACTS if extracts else ""
     preface = f"{len(leaving)} earlier messages of this conversation were set aside{named}.{following}"
-    return fence.write(f"{preface} {_way_back(read_tool)}", extracts)
+    listing = " With `id` and `through`, it lists or searches all of them." if read_tool and ids else ""
+    return fence.write(f"{preface} {_way_back(read_tool)}{listing}", extracts)
 
 
 def stub(quoted: Extract, read_tool: str) -> str:

@@ -1,10 +1,15 @@
-"""The MCP server."""
+"""The MCP server. The SDK takes longer to import than the rest of memvouch, so that waits for the first request."""
 
-from aiohttp import web
+import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from memvouch.gateway.errors import RefusalError
-from memvouch.memory.service import Memory
-from memvouch.surfaces.calls import Call
+if TYPE_CHECKING:
+    from aiohttp import web
+
+    from memvouch.memory.service import Memory
+    from memvouch.surfaces.calls import Call
+    from memvouch.surfaces.mcp.http import Endpoint
 
 PATH = "/mcp"
 
@@ -12,8 +17,15 @@ PATH = "/mcp"
 class Mcp:
     """One for the server's life. `memory` is the caller's view."""
 
-    async def handle(self, call: Call, memory: Memory) -> web.StreamResponse:
-        raise RefusalError(404, "not_found", "no such route")
+    def __init__(self) -> None:
+        self._endpoint: Endpoint | None = None
+
+    async def handle(self, call: "Call", memory: "Memory") -> "web.StreamResponse":
+        if not self._endpoint:
+            http = await asyncio.to_thread(import_module, f"{__name__}.http")
+            self._endpoint = self._endpoint or http.Endpoint()
+        return await self._endpoint.handle(call, memory)
 
     async def close(self) -> None:
-        pass
+        if self._endpoint:
+            await self._endpoint.close()

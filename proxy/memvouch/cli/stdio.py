@@ -1,0 +1,66 @@
+"""`memvouch mcp`. Memory is opened at the first call, so a client that only lists the tools pays for none of it."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import AsyncExitStack
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mcp.server.stdio import stdio_server
+
+from memvouch.cli import projects
+from memvouch.cli.errors import CommandError
+from memvouch.settings import Settings
+from memvouch.surfaces.mcp import server
+
+if TYPE_CHECKING:
+    from memvouch.surfaces.mcp.tools import Tools
+
+_LONGEST_PARTITION = 200
+
+
+async def serve(settings: Settings, partition: str | None, upstream: str) -> None:
+    partition = _partition(partition)
+    if upstream:
+        await _check_upstream(settings, upstream)
+    # asyncio's own handler would wait for the thread that reads standard input. What is committed survives.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.stdin.isatty():
+        print(f"Serving the partition {partition!r} to an MCP client. Ctrl-D ends it.", file=sys.stderr)
+    async with AsyncExitStack() as resources:
+        tools, lock = list["Tools"](), asyncio.Lock()
+
+        async def open_once() -> "Tools":
+            async with lock:
+                if not tools:
+                    opening = await asyncio.to_thread(import_module, "memvouch.cli.stdio_memory")
+                    tools.append(await resources.enter_async_context(opening.tools(settings, partition, upstream)))
+                return tools[0]
+
+        mcp = server.build(lambda _: asyncio.shield(open_once()))
+        async with stdio_server() as streams:
+            await mcp.run(*streams, mcp.create_initialization_options())
+        # A call that was cancelled may have left the opening under way.
+        async with lock:
+            pass
+
+
+def _partition(named: str | None) -> str:
+    if named is None:
+        named = os.environ.get("MEMVOUCH_PARTITION", "").strip() or projects.partition_of(Path())
+    # Bytes that are not in the locale's encoding arrive as lone surrogates.
+    if not 0 < len(named) <= _LONGEST_PARTITION or named != named.encode(errors="replace").decode():
+        raise CommandError(f"a partition's name must be text of 1 to {_LONGEST_PARTITION} characters")
+    return named
+
+
+async def _check_upstream(settings: Settings, name: str) -> None:
+    from memvouch.gateway.upstreams import Upstreams
+
+    upstreams = Upstreams(settings)
+    await upstreams.close()
+    if name not in upstreams.by_name:
+        raise CommandError(f"there is no upstream {name!r}; there are: {', '.join(upstreams.by_name)}")

@@ -1,0 +1,55 @@
+"""Opens memory for `memvouch mcp`. It uses the store directly, as a worker does, with or without a server beside it."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from multidict import MultiDict
+
+from memvouch.cli.errors import CommandError
+from memvouch.cli.verbs import access
+from memvouch.gateway import options, telemetry
+from memvouch.gateway.callers import LOCAL
+from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.options import Options
+from memvouch.memory.service import Memory
+from memvouch.receipts.signing import KeyFileError
+from memvouch.settings import Settings, SettingsError
+from memvouch.store import StoreError
+from memvouch.surfaces.mcp.asker import Asker
+from memvouch.surfaces.mcp.tools import Tools
+
+_CATCH_UP_SECONDS, _POLL_SECONDS = 10, 0.05
+
+
+@asynccontextmanager
+async def tools(settings: Settings, partition: str, upstream: str) -> AsyncIterator[Tools]:
+    """Raises RefusalError, so that the model can tell the user why. The next call tries again."""
+
+    def options_for(name: str) -> Options:
+        return options.resolve(MultiDict[str](), settings, "", named=name)
+
+    telemetry.log_to_stderr()
+    async with AsyncExitStack() as stack:
+        try:
+            opening = access.opened(settings, access.Target(partition, upstream), creates=True, searches=True)
+            own = await stack.enter_async_context(opening)
+        except (CommandError, KeyFileError, SettingsError, StoreError) as error:
+            raise RefusalError(503, "store_unavailable", f"memory cannot be opened: {error}") from None
+        memory = own.memory.acting_as(LOCAL.actor("mcp"))
+        memory.tokenizer.load_in_background(settings.tokenizer_dir, offline=settings.offline)
+        memory.embeddings.load_in_background(offline=settings.offline)
+        with suppress(StoreError):
+            await _catch_up(memory, partition)
+        yield Tools(Asker(memory, LOCAL, options_for(partition), own.upstream, own.private_to, options_for))
+
+
+async def _catch_up(memory: Memory, partition: str) -> None:
+    """Waits for a model that is on disk, and for the index of what was saved while nothing was running."""
+    deadline, embeddings = time.monotonic() + _CATCH_UP_SECONDS, memory.embeddings
+    while time.monotonic() < deadline:
+        is_indexing = embeddings.state in ("ready", "off") and (await memory.counts(partition))[1]
+        if not (embeddings.loading or is_indexing):
+            return
+        await asyncio.sleep(_POLL_SECONDS)
