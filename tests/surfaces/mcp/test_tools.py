@@ -95,8 +95,10 @@ async def test_read_pages_through_a_source_byte_for_byte(proxy):
 
 
 async def test_read_opens_what_a_fold_set_aside(proxy):
-    listing = "\n".join("vault/keys.toml" if n == 217 else f"crates/{n}/manifest.lock" for n in range(1, 401))
-    talk = Conversation(MESSAGES, agent=True).user("Survey the folder.").step(listing).lengthen(steps=True)
+    listing = "\n".join("vault/keys.toml" if n == 217 else prose(n, 1) for n in range(1, 401))
+    # Our own result holds its step in place, so the output beside it becomes a stub.
+    talk = Conversation(MESSAGES, agent=True).user("Survey the folder.").step(listing, json.dumps(_RESULT))
+    talk.lengthen(steps=True)
     talk.fields["tools"].append({"name": "mcp__memvouch__read", "input_schema": {"type": "object"}})
     answer = await proxy.turn(talk)
     first, last = re.search(r"sources (src_\w+) through (src_\w+)", answer.seen.text).groups()
@@ -109,7 +111,7 @@ async def test_read_opens_what_a_fold_set_aside(proxy):
         listed = [each["id"] async for page in pages(client, id=first, through=last) for each in page]
         [found] = (await use(client, "read", id=first, through=last, containing=wanted[:90].upper()))["sources"]
         [line] = (await use(client, "read", id=stubbed, first_line=217, last_line=217))["sources"]
-        [whole] = (await use(client, "read", id=stubbed))["sources"]
+        [whole] = (await use(client, "read", id=stubbed, max_characters=50_000))["sources"]
         assert "not a later source" in await refusal(client, "read", id=last, through=first)
 
     assert "The tool mcp__memvouch__read opens" in answer.seen.text
