@@ -276,7 +276,8 @@ def _distinct(versions: Sequence[Extract], current: Extract) -> list[Extract]:
 
 def _rank(candidate: Candidate, policy: LanePolicy) -> tuple[bool, float, float, str]:
     source = candidate.extract.source
-    later = policy is LanePolicy.EXPLICIT_FIRST and source.lane is not Lane.EXPLICIT
+    # A document was saved as a whole, and not for this passage, which must earn its place beside what the user said.
+    later = policy is LanePolicy.EXPLICIT_FIRST and (source.lane is not Lane.EXPLICIT or source.kind is Kind.DOCUMENT)
     return later, -_weight(candidate), -source.observed_at, source.id
 
 
@@ -363,7 +364,8 @@ class _Bench:
         ditto = fence.may_follow(candidate.extract) and fence.speaker_and_day(extract.source) in self._headings
         heading = DITTO_TOKENS if ditto and not (candidate.previously or candidate.rivals) else HEADING_TOKENS
         earlier = sum(HEADING_TOKENS + self._count(each.text) for each in candidate.previously)
-        return heading + self._count(extract.text) + earlier
+        place = self._count(where) if (where := fence.whereabouts(extract)) else 0
+        return heading + place + self._count(extract.text) + earlier
 
 
 def _holds(whole: str, text: str) -> bool:

@@ -51,6 +51,7 @@ FOREIGN_WORDS = frozenset(
     )
 )
 _EMBEDDED_REPLY = 300
+_SAVED = (Kind.NOTE, Kind.DOCUMENT)
 _local = threading.local()  # A stemmer must not be shared between threads.
 
 
@@ -102,12 +103,12 @@ def passages(source: Source) -> Iterator[Span]:
 
 def is_embedded(source: Source, span: Span) -> bool:
     """Replies and output are most of the text and the least of the facts, so only their openings get a vector."""
-    return source.authority is Authority.USER or source.kind is Kind.NOTE or span[0] == 0
+    return source.authority is Authority.USER or source.kind in _SAVED or span[0] == 0
 
 
 def embedded_text(source: Source, span: Span) -> str:
     text = source.text[slice(*span)]
-    return text if source.authority is Authority.USER or source.kind is Kind.NOTE else text[:_EMBEDDED_REPLY]
+    return text if source.authority is Authority.USER or source.kind in _SAVED else text[:_EMBEDDED_REPLY]
 
 
 def is_foreign(text: str) -> bool:

@@ -23,7 +23,9 @@ def analyse(scope: Scope, source: Source) -> Analysis:
             passages.append(
                 Passage(span, terms, days.of_passage(source.observed_at, mentions), words.is_embedded(source, span))
             )
-    speaker = speakers.speaker(source.text) if source.authority is Authority.USER else ""
+    speaker = (
+        speakers.speaker(source.text) if source.authority is Authority.USER and source.kind is not Kind.DOCUMENT else ""
+    )
     return Analysis(scope, source, passages, _claims(source) if passages or topic(source) else (), speaker)
 
 
@@ -33,7 +35,8 @@ def effort(source: Source) -> int:
 
 def statements(source: Source) -> list[Statement]:
     """Only the user states facts. What a model proposes replaces nothing, and describes no one."""
-    if source.authority is not Authority.USER:
+    # A document may be a draft, a quotation or years old, whoever wrote it.
+    if source.authority is not Authority.USER or source.kind is Kind.DOCUMENT:
         return []
     spans = authority.speech(source.text) if source.kind is Kind.MESSAGE else [(0, len(source.text))]
     first = spans[0][0] if spans else 0

@@ -16,6 +16,7 @@ from memvouch.memory.matching import Likeness, Match
 from memvouch.memory.withholding import Withholding
 from memvouch.settings import Settings
 from memvouch.store import Store
+from memvouch.store.sql.documents import reading
 
 
 class Forget(Struct, frozen=True, kw_only=True):
@@ -76,7 +77,9 @@ class Forgetting:
             return Forgotten(matches)
         ids = [each.source.id for each in matches] if asked.text else list(dict.fromkeys(asked.ids))
         if not asked.soft and asked.after is None:
-            return Forgotten(matches, await self._eraser.erase(scope, ids, self._entries.marks))
+            # A document that loses all its text loses its name and metadata too.
+            rest = await self._store.sql.within(scope).read(lambda db: reading.left_behind(db, scope, ids), heavy=True)
+            return Forgotten(matches, await self._eraser.erase(scope, [*ids, *rest], self._entries.marks))
         await self._store.erasures.set_forgotten(
             scope, ids, time.time() if asked.after is None else asked.after, SAVE_PATIENCE
         )

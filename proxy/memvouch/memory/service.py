@@ -18,6 +18,9 @@ from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Stat
 from memvouch.memory import analysis, identity, indexer, lineages, profile, read_tokens, retrieval
 from memvouch.memory.actors import Actor
 from memvouch.memory.capture import Capturer
+from memvouch.memory.documents import citing
+from memvouch.memory.documents.intake import Intake
+from memvouch.memory.documents.service import Documents
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.model import EmbeddingError
 from memvouch.memory.entries import Entries
@@ -92,6 +95,8 @@ class Memory:
         self._eraser = Eraser(store, signer, erasure_log, self._drop_cached_text)
         self.forgetting = Forgetting(store, self.journal, self._eraser, self.entries, self.embeddings, settings)
         self.retainer = Retainer(store, self.entries, settings)
+        self._intake = Intake(store, self.journal, self._eraser, settings)
+        self.documents = Documents(store, self.journal, self._intake, self.entries, settings)
         self._embedding = Upkeep(self._embed, _UPKEEP_SECONDS, (EmbeddingError,), _EMBEDDING_REST_SECONDS)
         self._upkeeps = [Upkeep(self._index, _UPKEEP_SECONDS), Upkeep(self._tidy, _TIDY_SECONDS), self._embedding]
         self._reviewer, self.deep = reviewer, DeepRecall(reviewer, settings.review)
@@ -112,6 +117,7 @@ class Memory:
         view.entries = Entries(view.journal, self.signer, actor)
         parts = self.store, view.journal, self._eraser, view.entries, self.embeddings
         view.forgetting = Forgetting(*parts, view.settings)
+        view.documents = Documents(self.store, view.journal, self._intake, view.entries, view.settings)
         return view
 
     async def _recall_of(self, scope: Scope, inquiry: Inquiry) -> Verdict:
@@ -123,7 +129,8 @@ class Memory:
         try:
             await self._open()
             # A command may have been given other settings than the server, so only the server lets sources go.
-            upkeeps = [*self._upkeeps, self.retainer.upkeep] if serving else self._upkeeps
+            of_a_server = self.retainer.upkeep, self._intake.reading, self._intake.tidying
+            upkeeps = [*self._upkeeps, *of_a_server] if serving else self._upkeeps
             tasks = [asyncio.create_task(upkeep.run()) for upkeep in upkeeps]
             try:
                 yield
@@ -277,6 +284,7 @@ class Memory:
         if not (scope := await self.journal.find_scope(partition)):
             return []
         found = await retrieval.find(self.store, self.embeddings, scope, query, inquiry, set_aside)
+        found = await citing.cited(self.store, scope, found)
         return await lineages.with_versions(self.store, scope, found, inquiry.as_of) if found else []
 
     async def admit(self, candidates: Sequence[Candidate], inquiry: Inquiry) -> Verdict:

@@ -31,7 +31,9 @@ def snippet(text: str) -> str:
 
 
 def heading(source: Source) -> str:
-    what = "a note" if source.kind is Kind.NOTE else f"from {_SPEAKERS[source.authority]}"
+    what = {Kind.NOTE: "a note", Kind.DOCUMENT: "from a document"}.get(
+        source.kind, f"from {_SPEAKERS[source.authority]}"
+    )
     topic = f" on {line(source.topic)}" if source.topic else ""
     return f"{line(source.id)}  {iso_time(source.observed_at)[:10]}  {what}{topic}"
 

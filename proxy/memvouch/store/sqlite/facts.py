@@ -144,7 +144,7 @@ class SqliteFacts(Facts):
                     WHERE sources.number > (SELECT number FROM progress WHERE job = 'review')
                     AND sources.number < (SELECT coalesce(min(source), 1 << 62) FROM (SELECT source FROM unindexed
                         UNION ALL SELECT source FROM facts INDEXED BY facts_to_compare WHERE NOT compared))
-                    AND authority = 'user'
+                    AND authority = 'user' AND kind != 'document'
                     AND EXISTS (SELECT 1 FROM passages WHERE source = sources.number AND NOT withdrawn AND terms != '')
                     ORDER BY sources.number LIMIT ?"""
         found = await self._database.rows(query, (limit,), heavy=True)

@@ -49,7 +49,7 @@ def insert(db: Connection, source_number: int, analysis: Analysis, withdrawn: in
         db.execute(query, (number, scope.number, source_number, *values))
         words.add(db, scope, number, terms)
         if passage.embedded:
-            waits = vectors.NEW_NOTE if source.lane is Lane.EXPLICIT else vectors.NEW
+            waits = vectors.NEW_NOTE if source.kind is Kind.NOTE else vectors.NEW
             db.execute("INSERT INTO vectors (scope, passage, model) VALUES (?, ?, ?)", (scope.number, number, waits))
     query = "UPDATE scopes SET passages = passages + ?, notes = notes + ? WHERE number = ?"
     db.execute(query, (listed, listed * (source.lane is Lane.EXPLICIT), scope.number))

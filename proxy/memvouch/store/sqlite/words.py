@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memvouch.evidence import scoring
-from memvouch.evidence.sources import Authority, Lane, Scope, Source
+from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source
 from memvouch.store.index import Filter, Matches
 from memvouch.store.sqlite.rows import LIST, listed
 
@@ -31,7 +31,8 @@ _WORTH = np.where(_LOW >> _LENGTH_BITS == _OTHER, scoring.TRUST[Authority.ASSIST
 
 
 def next_number(last: int, source: Source, length: int) -> int:
-    sort = _NOTE if source.lane is Lane.EXPLICIT else _USER if source.authority is Authority.USER else _OTHER
+    is_note = source.lane is Lane.EXPLICIT and source.kind is not Kind.DOCUMENT
+    sort = _NOTE if is_note else _USER if source.authority is Authority.USER else _OTHER
     low = sort << _LENGTH_BITS | min(length // _LENGTH_STEP, (1 << _LENGTH_BITS) - 1)
     return ((last >> _LOW_BITS) + 1) << _LOW_BITS | low
 
