@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from memvouch.context.history import Entry, History
 from memvouch.context.view import View
-from memvouch.evidence import authority, fence, secrets
+from memvouch.evidence import authority, echoes, secrets
 from memvouch.evidence.sources import Kind, Lane, Scope, Source, Status
 from memvouch.memory import identity
 from memvouch.memory.offload import offload
@@ -189,7 +189,7 @@ class Reader:
         origin, rules = self._origin, self._origin.withholding
         attributed = authority.attribute(item, after_reply=after_reply, delegated=origin.delegated)
         for part, (speaker, kind) in zip(item.parts, attributed, strict=True):
-            text, found = secrets.mask(fence.strip(part.text), self.secrets)
+            text, found = secrets.mask(echoes.strip(part.text), self.secrets)
             self.secrets |= found
             fingerprint = identity.fingerprint(self._scope, origin.private_to, item.role, part.text)
             link, self._fingerprint = identity.keyed(self._scope, self._fingerprint, fingerprint), fingerprint

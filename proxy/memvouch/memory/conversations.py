@@ -12,7 +12,7 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memvouch.evidence import fence
+from memvouch.evidence import echoes
 from memvouch.evidence.sources import Authority, Kind, Scope, Source, Status
 from memvouch.memory import identity
 from memvouch.memory.capture import Origin, Reader
@@ -81,7 +81,7 @@ def _read(scope: Scope, messages: Sequence[Said], origin: Origin) -> Iterator[_T
             if source.text.strip():
                 source.observed_at = source.observed_at if said.time is None else said.time
                 # As it was before masking, which depends on what else the request holds.
-                fingerprint = identity.fingerprint(scope, "", item.role, fence.strip(part.text).strip())
+                fingerprint = identity.fingerprint(scope, "", item.role, echoes.strip(part.text).strip())
                 yield _Told(source, fingerprint, said.time is not None)
         after_reply = item.role is Role.MODEL
 

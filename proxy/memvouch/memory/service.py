@@ -11,7 +11,7 @@ from functools import partial, reduce
 from msgspec import Struct
 
 from memvouch.context.view import Proof
-from memvouch.evidence import fence, gate, secrets
+from memvouch.evidence import echoes, gate, secrets
 from memvouch.evidence.gate import Candidate, Inquiry, Verdict
 from memvouch.evidence.query import Query
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status
@@ -186,7 +186,7 @@ class Memory:
 
     async def remember(self, partition: str, note: Note) -> Source:
         """Saves a note, ready to be recalled. The same note again within ten minutes is the same source."""
-        text, _ = await offload(len(note.text), lambda: secrets.mask(fence.strip(note.text)))
+        text, _ = await offload(len(note.text), lambda: secrets.mask(echoes.strip(note.text)))
         if not text.strip():
             raise NothingToSaveError("`text` is empty, or holds nothing but evidence that memvouch itself recalled")
         said_in = note.text, note.topic or "", note.metadata or ""

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from memvouch.cli.logs.recording import LogError
-from memvouch.evidence import fence, secrets
+from memvouch.evidence import echoes, secrets
 from memvouch.evidence.sources import Authority, Kind, Lane, Source, Status, iso_time, parse_time
 from memvouch.gateway.options import LONGEST_PARTITION
 from memvouch.store.transfers import Fact, Finding, Parcel
@@ -103,7 +103,7 @@ def parcel_of(line: SourceLine) -> Parcel:
         raise LogError("a span in `facts` lies outside `text`")
     if any(not 0 <= at < 1 << 31 for at in _offsets(line.findings)):
         raise LogError("a span in `findings` is out of range")
-    text = secrets.mask(fence.strip(line.text))[0]
+    text = secrets.mask(echoes.strip(line.text))[0]
     try:
         metadata = None if line.metadata is None else rawjson.encode(secrets.mask_values(line.metadata)).decode()
     except RecursionError:
