@@ -1,0 +1,134 @@
+"""Routes for looking through one partition's memory: a list, a search with every ruling, and a fact's history."""
+
+import time
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from memvouch.evidence import gate
+from memvouch.evidence.gate import Ruling
+from memvouch.evidence.sources import Authority, Extract, Kind, Lane, Source, iso_time, parse_end
+from memvouch.gateway.callers import Right
+from memvouch.gateway.errors import RefusalError
+from memvouch.memory.insights import versions, words
+from memvouch.memory.service import Memory, NothingToSaveError
+from memvouch.settings import Depth, LanePolicy
+from memvouch.store.sql import insights_memory
+from memvouch.surfaces import shapes
+from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
+from memvouch.surfaces.insights import queries
+from memvouch.wire.rawjson import Json
+
+_SHOWN_CHARACTERS, _MOST_REFUSALS = 600, 20
+
+
+class Search(Struct, forbid_unknown_fields=True):
+    query: Annotated[str, Meta(min_length=1)]
+    lane_policy: LanePolicy | None = None
+    depth: Depth | None = None
+    as_of: str | None = None
+
+
+class Correction(Struct, forbid_unknown_fields=True):
+    text: str
+
+
+def brief(source: Source) -> Json:
+    """A source with no more than the start of its text."""
+    return shapes.source(source) | {"text": source.text[:_SHOWN_CHARACTERS], "characters": len(source.text)}
+
+
+def quoted(extract: Extract) -> Json:
+    source = extract.source
+    about = {"authority": source.authority, "lane": source.lane, "kind": source.kind}
+    return {"text": extract.text, "source": source.id, "observed_at": iso_time(source.observed_at), **about}
+
+
+def _ruling(ruling: Ruling) -> Json:
+    candidate = ruling.candidate
+    return quoted(candidate.extract) | {
+        "reason": ruling.reason,
+        "meaning": words.RULINGS.get(ruling.reason),
+        "relevance": round(candidate.relevance, 2),
+        "previously": [quoted(each) for each in candidate.previously],
+        "may_conflict_with": [quoted(each) for each in candidate.rivals] if ruling.reason == gate.PASSED else [],
+    }
+
+
+def routes(memory: Memory) -> Routes:
+    store = memory.store
+
+    async def listed(call: Call) -> Json:
+        (before, limit), now = call.paging(), time.time()
+        only = insights_memory.Filter(
+            authority=queries.choice(call, "authority", Authority),
+            lane=queries.choice(call, "lane", Lane),
+            kind=queries.choice(call, "kind", Kind),
+            lapsing=bool(queries.choice(call, "only", ["lapsing"])),
+        )
+        if not (scope := await memory.journal.find_scope(call.options.partition)):
+            return page([], [], limit)
+        ids = await insights_memory.listed(store.sql, scope, only, before, limit + 1)
+        sources = {each.id: each for each in await store.sources(scope, ids)}
+        known = await versions.of(store, scope, ids, now)
+        outdated = {fact.source.id for lineage in known.lineages for fact in lineage if fact.number in known.outdated}
+        found = [sources[id_] for id_ in ids if id_ in sources]
+        items = [brief(each) | {"state": versions.state_of(each, now, outdated=each.id in outdated)} for each in found]
+        return page(items, [each.id for each in found], limit)
+
+    async def search(call: Call) -> Json:
+        body, partition = await call.body(Search), call.options.partition
+        inquiry = memory.inquiry(
+            body.query,
+            body.lane_policy or call.options.lane_policy,
+            call.upstream.name if call.upstream else "",
+            as_of=moment("as_of", body.as_of, parse_end),
+        )
+        inquiry = replace(inquiry, asked_at=call.options.observed_at, private=bool(call.private_to))
+        verdict, review = await memory.recall_at(body.depth or call.options.depth, partition, inquiry)
+        await memory.vouch(partition, "recall", verdict)
+        refused = [each for each in verdict.rulings if each.reason != gate.PASSED]
+        refused.sort(key=lambda each: -each.candidate.relevance)
+        return {
+            "status": "ADMITTED" if verdict.evidence else "UNKNOWN",
+            "gate_reason": verdict.reason,
+            "meaning": words.GATES.get(verdict.reason),
+            "min_relevance": inquiry.min_relevance,
+            "review": review,
+            "admitted": [_ruling(each) for each in verdict.rulings if each.reason == gate.PASSED],
+            "refused": [_ruling(each) for each in refused[:_MOST_REFUSALS]],
+        }
+
+    async def source_of(call: Call) -> Source:
+        if source := await memory.source(call.options.partition, call.id):
+            return source
+        raise RefusalError(404, "not_found", "this partition has no such source")
+
+    async def history(call: Call) -> Json:
+        source, now = await source_of(call), time.time()
+        scope = await memory.journal.find_scope(call.options.partition)
+        assert scope, "it has a source"
+        known = await versions.of(store, scope, [source.id], now)
+        return {
+            "lineages": [
+                [quoted(fact.extract) | {"state": known.state(fact, now)} for fact in lineage]
+                for lineage in known.lineages
+                if any(fact.source.id == source.id for fact in lineage)
+            ],
+            "doubts": [shapes.finding(each) for each in known.doubts],
+        }
+
+    async def correct(call: Call) -> Json:
+        body, old = await call.body(Correction), await source_of(call)
+        try:
+            return shapes.saved(await versions.correct(memory, call.options.partition, old, body.text))
+        except (versions.NotCorrectableError, NothingToSaveError) as error:
+            raise RefusalError(400, "invalid_request", str(error)) from None
+
+    return [
+        ("GET", "/memories", Needing(Right.READ, listed)),
+        ("POST", "/recall/explain", Needing(Right.READ, search)),
+        ("GET", r"/sources/([\w-]+)/history", Needing(Right.READ, history)),
+        ("POST", r"/sources/([\w-]+)/correct", Needing(Right.WRITE, correct)),
+    ]

@@ -1,0 +1,53 @@
+"""Routes for the review of what the assistant proposed."""
+
+from functools import partial
+
+from msgspec import Struct
+
+from memvouch.gateway.callers import Right
+from memvouch.gateway.errors import RefusalError
+from memvouch.memory.insights import proposals
+from memvouch.memory.insights.proposals import NoProposalError, Proposal
+from memvouch.memory.service import Memory, NothingToSaveError
+from memvouch.store.facts import State
+from memvouch.surfaces.calls import Call, Needing, Routes
+from memvouch.surfaces.insights import queries
+from memvouch.surfaces.insights.memories import brief
+from memvouch.wire.rawjson import Json
+
+
+class Decision(Struct, forbid_unknown_fields=True):
+    state: State
+    text: str | None = None
+
+
+def _shape(found: Proposal) -> Json:
+    return {"id": found.source.id, "state": found.state, "text": found.text, "note": found.note} | {
+        "source": brief(found.source)
+    }
+
+
+def routes(memory: Memory) -> Routes:
+    async def listed(call: Call) -> Json:
+        (before, limit), state = call.paging(), State(queries.choice(call, "state", State, State.OPEN))
+        scope = await memory.journal.find_scope(call.options.partition)
+        found, last = await proposals.listed(memory.store, scope, state, before, limit) if scope else ([], "")
+        return {"items": [_shape(each) for each in found], "next": last or None}
+
+    async def decide(call: Call) -> Json:
+        body, may_forget = await call.body(Decision), partial(call.caller.require, Right.DELETE)
+        # Its answer quotes the reply.
+        call.caller.require(Right.READ)
+        try:
+            return _shape(
+                await proposals.decide(memory, call.options.partition, call.id, body.state, body.text, may_forget)
+            )
+        except NoProposalError as error:
+            raise RefusalError(404, "not_found", str(error)) from None
+        except NothingToSaveError as error:
+            raise RefusalError(400, "invalid_request", str(error)) from None
+
+    return [
+        ("GET", "/proposals", Needing(Right.READ, listed)),
+        ("POST", r"/proposals/([\w-]+)", Needing(Right.WRITE, decide)),
+    ]
