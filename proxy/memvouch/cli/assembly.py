@@ -8,6 +8,7 @@ from pathlib import Path
 from aiohttp import web
 
 from memvouch.cli.errors import CommandError
+from memvouch.gateway import tls
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.remote import RemoteModel
@@ -23,9 +24,6 @@ from memvouch.settings.loading import SQLITE, sqlite_path
 from memvouch.store import Store
 from memvouch.store.sqlite import SqliteStore
 from memvouch.surfaces.front import Front
-
-# How long answers that are under way may take to finish when the server is stopped.
-_GRACE_SECONDS = 10
 
 
 def database_path(settings: Settings) -> Path:
@@ -104,23 +102,24 @@ async def serving(
     settings: Settings, listener: socket.socket, tokenizer: Tokenizer, embeddings: Embeddings | None = None
 ) -> AsyncIterator[Memory]:
     """Serves on `listener` for as long as the context is open. Without `embeddings`, the settings say which."""
-    upstreams = Upstreams(settings)
+    upstreams, context = Upstreams(settings), tls.server_context(settings.tls)
     memory = open_memory(settings, upstreams, tokenizer, embeddings)
-    front = Front(settings, memory, upstreams)
-    server = web.Server(
-        front.handle,
-        # A client that hangs up must take its upstream request with it.
-        handler_cancellation=True,
-        auto_decompress=False,
-        access_log=None,
-        max_field_size=65_536,
-        read_bufsize=1 << 20,
-    )
     async with memory.running(serving=True):
-        runner = web.ServerRunner(server, shutdown_timeout=_GRACE_SECONDS)
+        front = Front(settings, memory, upstreams)
+        server = web.Server(
+            front.handle,
+            # A client that hangs up must take its upstream request with it.
+            handler_cancellation=True,
+            auto_decompress=False,
+            access_log=None,
+            max_field_size=65_536,
+            read_bufsize=1 << 20,
+        )
+        runner = web.ServerRunner(server, shutdown_timeout=settings.drain_seconds)
         await runner.setup()
+        await front.start()
         try:
-            await web.SockSite(runner, listener, backlog=2048).start()
+            await web.SockSite(runner, listener, backlog=2048, ssl_context=context).start()
             yield memory
         finally:
             await runner.cleanup()

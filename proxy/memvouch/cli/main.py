@@ -9,6 +9,7 @@ from typer import Option
 
 from memvouch import __version__
 from memvouch.cli.commands import (
+    access,
     agents,
     analysing,
     documents,
@@ -37,6 +38,9 @@ app.add_typer(analysing.app)
 app.add_typer(review.app, name="review")
 app.add_typer(receipts.app, name="receipts")
 app.add_typer(ledger.app)
+app.add_typer(access.keys, name="keys")
+app.add_typer(access.tenants, name="tenants")
+app.add_typer(access.credentials, name="credentials")
 
 
 def _print_version(asked: bool) -> None:

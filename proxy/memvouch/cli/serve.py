@@ -19,12 +19,13 @@ from memvouch import __version__
 from memvouch.cli import assembly
 from memvouch.cli.agents import presence
 from memvouch.cli.errors import CommandError
-from memvouch.gateway import telemetry
+from memvouch.gateway import telemetry, tls
 from memvouch.gateway.guard import is_loopback
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.tokens import Tokenizer
 from memvouch.receipts import prices
 from memvouch.settings import Settings, SettingsError
+from memvouch.store.sql.keys import KeyTables
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _GREETING = """\
@@ -36,14 +37,32 @@ An application with several users must name each one (the X-Memvouch-Partition h
 or the request's user field). Otherwise they all share one memory."""
 
 
+_IN_THE_CLEAR = "Keys and prompts cross the network unencrypted. Set `tls.certificate` or `tls.trusted_proxies`."
+
+
 def serve(settings: Settings, *, background: bool = False) -> None:
-    with listen(settings.host, settings.port) as listener, ExitStack() as held:
+    keyed = not is_loopback(settings.host) and asyncio.run(_has_keys(settings))
+    with listen(settings.host, settings.port, keyed=keyed) as listener, ExitStack() as held:
         _serve(settings, listener, held, background=background)
+
+
+async def _has_keys(settings: Settings) -> bool:
+    if settings.oauth.issuer:
+        return True
+    try:
+        assembly.require_store(settings)
+    except CommandError:
+        return False
+    store = assembly.open_store(settings)
+    try:
+        return await KeyTables(store.sql, 0).holds_keys()
+    finally:
+        await store.close()
 
 
 def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, background: bool) -> None:
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    url = f"http://{host}:{listener.getsockname()[1]}"
+    url = f"{'https' if tls.server_context(settings.tls) else 'http'}://{host}:{listener.getsockname()[1]}"
     upstreams = Upstreams(settings)
     assembly.open_reviewer(settings, upstreams)
     for upstream in upstreams.by_name.values():
@@ -53,6 +72,8 @@ def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, back
     def greet() -> None:
         held.enter_context(presence.announced(settings, url, upstreams.addresses(), background=background))
         print(_GREETING.format(version=__version__, url=url, database=assembly.database_path(settings)), flush=True)
+        if not (is_loopback(settings.host) or settings.tls.certificate or settings.tls.trusted_proxies):
+            print(_IN_THE_CLEAR, flush=True)
 
     # Whatever would stop each worker is found once, here, and before any download begins.
     asyncio.run(assembly.open_store(settings).close())
@@ -63,10 +84,11 @@ def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, back
         _supervise(settings, listener, greet)
 
 
-def listen(host: str, port: int) -> socket.socket:
-    if not is_loopback(host):
+def listen(host: str, port: int, *, keyed: bool = False) -> socket.socket:
+    if not (keyed or is_loopback(host)):
         raise SettingsError(
-            f"`host` must be a loopback address, not {host}: whoever reaches the port can read the memory"
+            f"`host` must be a loopback address, not {host}, until `memvouch keys create` has made a key: "
+            "whoever reaches the port could read the memory"
         )
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -93,6 +115,9 @@ def work(settings: Settings, listener: socket.socket, on_ready: Callable[[], Non
             if on_ready:
                 on_ready()
             await stop.wait()
+            with suppress(NotImplementedError):
+                # Whoever presses Ctrl-C again will not wait for the open streams.
+                loop.add_signal_handler(signal.SIGINT, os._exit, 130)
             if parent := multiprocessing.parent_process():
                 # A dead parent's pipe stays readable, and would keep the loop spinning while answers finish.
                 loop.remove_reader(parent.sentinel)

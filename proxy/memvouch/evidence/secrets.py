@@ -40,8 +40,8 @@ _PATTERNS = [
     for hints, pattern in (
         (("://",), rf"""://[^\s:/@"]{{0,200}}+:{_LITERAL}(?!\d{{1,5}}[?#,'])([^\s/"]{{1,200}})@[\w\[]"""),
         (
-            (*_TOKEN_PREFIXES, "hf_", "npm_"),
-            rf"{_START}(?P<key>(?:sk-|[sr]k_(?:live|test)_|gsk_|gh[posu]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_)"
+            (*_TOKEN_PREFIXES, "hf_", "npm_", "mvk_"),
+            rf"{_START}(?P<key>(?:sk-|[sr]k_(?:live|test)_|gsk_|gh[posu]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|mvk_)"
             r"(?a:[\w-]{20,}))",
         ),
         (("akia", "asia", "aiza"), rf"{_START}((?a:(?:AKIA|ASIA)[A-Z0-9]{{16}}\b|AIza[\w-]{{35}}))"),

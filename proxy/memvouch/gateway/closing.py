@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import secrets
 
 import msgspec
 from msgspec.structs import replace
@@ -9,17 +10,21 @@ from msgspec.structs import replace
 from memvouch.context import policy
 from memvouch.context.turns import Track, marks_of
 from memvouch.gateway import outline
+from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.job import Job
+from memvouch.memory.journal import PATIENCE
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.receipts import cost
 from memvouch.receipts.cost import Cost, Shape
-from memvouch.store import Batch, StoredReceipt
+from memvouch.store import Batch, StoredReceipt, StoreError
+from memvouch.store.sql import allowances
 from memvouch.wire.answers import Answer
 from memvouch.wire.protocol import Usage
 
 
-async def conclude(job: Job, answer: Answer, memory: Memory) -> None:
+async def conclude(job: Job, answer: Answer, memory: Memory) -> bool:
+    """Says whether the receipt is committed. If not, it waits in the spool."""
     receipt, captured, batch = job.receipt, job.captured, Batch()
     receipt.outcome, receipt.usage, receipt.cost = answer.outcome, answer.usage, _price(job, answer.usage)
     receipt.proof_sha256 = job.view.proof_sha256
@@ -41,13 +46,27 @@ async def conclude(job: Job, answer: Answer, memory: Memory) -> None:
     elif captured and captured.failure and not job.side_request:
         batch = memory.batch_of(captured.new)
     batch.receipt = StoredReceipt(receipt.id, memory.signer.sign("request", msgspec.to_builtins(receipt)), job.view.id)
-    if (
-        await memory.journal.record(captured.scope if captured else job.options.partition, batch)
-        and captured
-        and batch.turn
-    ):
+    is_committed = await memory.journal.record(captured.scope if captured else job.options.partition, batch)
+    if is_committed and captured and batch.turn:
         captured.transcript.view = job.view
         memory.capturer.transcripts.keep(captured.transcript)
+    return is_committed
+
+
+def unreceipted() -> RefusalError:
+    return RefusalError(503, "receipt_unwritable", "this gateway answers only with a receipt stored", retry_after=1)
+
+
+async def require_writable(memory: Memory) -> None:
+    """Only a write shows that the disk has room. Requests take different rows, so as not to queue on one."""
+    subject = f"probe {secrets.randbelow(16)}"
+    try:
+        if not memory.journal.degraded:
+            await memory.store.sql.write(lambda db: allowances.touch(db, subject), PATIENCE)
+    except StoreError as error:
+        memory.journal.failed(error)
+    if memory.journal.degraded:
+        raise unreceipted()
 
 
 def _learnt(job: Job, track: Track, answer: Answer) -> Track:

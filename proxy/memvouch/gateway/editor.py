@@ -66,6 +66,7 @@ class Editor:
             withholding=options.withholding,
             private_to=job.upstream.name if job.upstream.private else "",
             delegated=options.delegated,
+            alone=options.nameless,
         )
         counter, scope = memory.tokenizer.counter, await memory.journal.scope(options.partition)
         captured = job.captured = await memory.capturer.read(scope, request, origin, counter)

@@ -26,11 +26,15 @@ class Guard:
         self._allowed = {_hostname(host) or host.lower() for host in allowed_hosts} - {""}
         self._last_good: str | None = None
 
-    def check(self, headers: Mapping[str, str]) -> None:
+    def check(self, headers: Mapping[str, str], *, keyed: bool = False) -> None:
+        """Where keys are needed any name may be used, since a page that rebinds one has no key."""
         host = headers.get("Host", "")
-        if host != self._last_good and not (is_loopback(name := _hostname(host)) or name in self._allowed):
-            raise RefusalError(403, "foreign_host", "this Host is not served; list it in the `allowed_hosts` setting")
-        self._last_good = host
+        if not keyed and host != self._last_good:
+            if not (is_loopback(name := _hostname(host)) or name in self._allowed):
+                raise RefusalError(
+                    403, "foreign_host", "this Host is not served; list it in the `allowed_hosts` setting"
+                )
+            self._last_good = host
         if (origin := headers.get("Origin")) is None:
             return
         # Another port on this machine is another program's page.

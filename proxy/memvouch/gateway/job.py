@@ -33,6 +33,8 @@ class Job(Struct, kw_only=True):
     # What goes upstream, decoded.
     body: bytes
     side_request: bool = False
+    # Nothing new is stored.
+    over_quota: bool = False
     count: Count = Counter().count
     captured: Captured | None = None
     past: Past = Past()
@@ -73,6 +75,7 @@ class Job(Struct, kw_only=True):
         holds = {
             "history_exceeds_window": past_window or 0 < self.track.refused <= history.tokens,
             "history_near_size_limit": len(history.conversation.request.body) > _NEAR_SIZE_LIMIT,
+            "storage_quota_exceeded": self.over_quota,
         }
         return [warning for warning, held in holds.items() if held]
 

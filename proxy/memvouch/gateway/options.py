@@ -8,7 +8,7 @@ from msgspec import Struct
 from multidict import MultiMapping
 
 from memvouch.evidence.sources import parse_time
-from memvouch.gateway.callers import LOCAL, Caller
+from memvouch.gateway.callers import LOCAL, Caller, Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.withholding import Withholding
@@ -33,6 +33,8 @@ class Options(Struct, frozen=True, kw_only=True):
     # Another agent wrote the prompts.
     delegated: bool = False
     from_harness: bool = False
+    # A key for many end users has named none, so no other conversation may recall this one.
+    nameless: bool = False
 
 
 def resolve(
@@ -57,10 +59,11 @@ def resolve(
         except ValueError:
             raise RefusalError(400, "invalid_header", f"{header} must be one of: {', '.join(type(default))}") from None
 
+    recall, capture = mode("recall", Recall.QUERY), mode("capture", Capture.ON)
     return Options(
         partition=partition,
-        recall=mode("recall", Recall.QUERY),
-        capture=mode("capture", Capture.ON),
+        recall=recall if caller.may(Right.READ) else Recall.OFF,
+        capture=capture if caller.may(Right.WRITE) and not caller.over_quota else Capture.OFF,
         compress=mode("compress", Compress.ON),
         lane_policy=mode("lane_policy", LanePolicy.EXPLICIT_FIRST),
         depth=mode("depth", Depth.FAST),
@@ -68,7 +71,13 @@ def resolve(
         observed_at=_observed_at(headers.get("X-Memvouch-Observed-At")),
         delegated=any(name in headers for name in _SUB_AGENT),
         from_harness=any(name in headers for name in _HARNESS),
+        nameless=caller.serves_many and not (named or in_path or end_user),
     )
+
+
+def named_in(headers: MultiMapping[str], in_path: str) -> str:
+    """The partition that a request names before its body is read."""
+    return _sent(headers.getall("X-Memvouch-Partition", [])) or in_path
 
 
 def _sent(sent: Sequence[str]) -> str | None:

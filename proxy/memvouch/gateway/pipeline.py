@@ -6,20 +6,24 @@ from contextlib import suppress
 
 import aiohttp
 from aiohttp import web
+from msgspec.structs import replace
 
-from memvouch.gateway import bodies, closing, options, recovery, relay, upstreams
+from memvouch.gateway import bodies, closing, options, passing, recovery, relay
+from memvouch.gateway.access.escort import Escort
+from memvouch.gateway.access.service import Access
 from memvouch.gateway.callers import LOCAL, Caller
 from memvouch.gateway.editor import Editor
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.job import Job, blank_receipt
+from memvouch.gateway.leg import Leg
 from memvouch.gateway.routes import Route
 from memvouch.gateway.telemetry import Report
-from memvouch.gateway.upstreams import Upstream, Upstreams
+from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.receipts.prices import Prices
 from memvouch.receipts.receipt import Receipt
-from memvouch.settings import Settings
+from memvouch.settings import FoldSettings, Settings
 from memvouch.wire.answers import Answer, says_too_long
 from memvouch.wire.conversation import CHAT, MESSAGES, Request
 from memvouch.wire.protocol import Protocol
@@ -33,117 +37,120 @@ def error_shape(request: web.BaseRequest, route: Route | None) -> Protocol:
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, memory: Memory, providers: Upstreams, prices: Prices | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        memory: Memory,
+        providers: Upstreams,
+        prices: Prices | None = None,
+        access: Access | None = None,
+    ) -> None:
         self._settings, self._memory, self._upstreams = settings, memory, providers
-        self._editor, self._prices = Editor(memory, settings.fold), prices or Prices(settings.models)
+        self._prices, self._access = prices or Prices(settings.models), access or Access(memory, providers)
 
     async def handle(
         self, request: web.BaseRequest, route: Route, report: Report, caller: Caller = LOCAL
     ) -> web.StreamResponse:
-        anthropic = error_shape(request, route) is MESSAGES
-        upstream = self._upstreams.choose(route, anthropic=anthropic)
-        report.upstream = upstream.name
+        leg = Leg(request, route, self._upstreams, anthropic=error_shape(request, route) is MESSAGES)
+        report.upstream = leg.upstream.name
         if request.headers.get("Upgrade", "").lower() == "websocket":
             # Clients that try a WebSocket first fall back to HTTP on this status.
             raise RefusalError(426, "websocket_unsupported", "WebSockets are not relayed; use HTTP")
+        escort = await self._access.escort(self._memory, caller, leg) if caller.id else None
         if request.method != "POST" or not route.protocol:
-            return await self._pass_through(request, route, upstream)
+            if not escort:
+                return await passing.pass_through(leg)
+            partition = options.resolve(request.headers, self._settings, route.partition, caller=caller).partition
+            return await passing.pass_through_keyed(leg, escort, self._memory, partition)
         sent, decoded = await bodies.read(request)
-        job = await self._identify(
-            request, route, route.protocol, upstream, caller, sent if decoded is None else decoded
-        )
-        if route.run and not route.replay_only:
-            job.receipt.run = route.run
+        job = await self._identify(leg, route.protocol, caller, sent if decoded is None else decoded)
         report.receipt = job.receipt
-        return await self._proxy(request, route, job, sent, report)
+        return await self._proxy(leg, job, sent, escort, report)
 
-    async def _pass_through(self, request: web.BaseRequest, route: Route, upstream: Upstream) -> web.StreamResponse:
-        async def nothing(_: Answer) -> None:
-            pass
-
-        headers = upstreams.request_headers(request.headers)
-        if request.content_length:
-            headers["Content-Length"] = str(request.content_length)
-        answer = await self._send(request, route, upstream, headers, request.content if request.body_exists else None)
-        own = {"x-memvouch-state": "passed_through"}
-        return await relay.relay(request, answer, own, relay.Listener(None, answer), nothing)
-
-    async def _identify(
-        self,
-        request: web.BaseRequest,
-        route: Route,
-        protocol: Protocol,
-        upstream: Upstream,
-        caller: Caller,
-        body: bytes,
-    ) -> Job:
-        parsed, now = None, time.time()
+    async def _identify(self, leg: Leg, protocol: Protocol, caller: Caller, body: bytes) -> Job:
+        parsed, now, route = None, time.time(), leg.route
         with suppress(MalformedError):
             parsed = await offload(len(body) // 200, lambda: Request(protocol, body))
         end_user, model = (parsed.end_user, parsed.model) if parsed else ("", "")
-        receipt = blank_receipt(protocol, parsed, upstream, now)
+        receipt = blank_receipt(protocol, parsed, leg.upstream, now)
         receipt.caller, receipt.integration_path = caller.id or None, self._memory.actor.integration_path or "proxy"
+        if route.run and not route.replay_only:
+            receipt.run = route.run
         return Job(
             request=parsed,
-            options=options.resolve(request.headers, self._settings, route.partition, end_user, caller),
-            upstream=upstream,
-            card=await self._prices.card(model, str(upstream.base), now),
+            options=options.resolve(leg.request.headers, self._settings, route.partition, end_user, caller),
+            upstream=leg.upstream,
+            card=await self._prices.card(model, str(leg.upstream.base), now),
             time=now,
             receipt=receipt,
             body=body,
             side_request=route.replay_only,
+            over_quota=bool(caller.over_quota),
         )
 
     async def _proxy(
-        self, request: web.BaseRequest, route: Route, job: Job, sent: bytes, report: Report
+        self, leg: Leg, job: Job, sent: bytes, escort: Escort | None, report: Report
     ) -> web.StreamResponse:
-        original, too_long = job.body, False
+        route, memory, original = leg.route, self._memory, job.body
+        fold = self._fold_settings(job.options.partition, route.partition)
+        editor, has_left, too_long = Editor(memory, fold), False, False
 
         async def forward() -> aiohttp.ClientResponse:
-            headers = upstreams.request_headers(request.headers)
             if job.body is not original:
-                headers.popall("Content-Encoding", None)
-            return await self._send(request, route, job.upstream, headers, sent if job.body is original else job.body)
+                leg.headers.popall("Content-Encoding", None)
+            return await leg.send(sent if job.body is original else job.body)
 
-        async def conclude(answer: Answer) -> None:
+        async def conclude(answer: Answer) -> bool:
+            if escort:
+                await escort.conclude(job, answer, was_sent=has_left and (job.receipt.status or 200) < 300)
             # A count of tokens is no reply, and is complete without one.
             if route.replay_only and answer.outcome in ("unreadable_answer", "complete"):
                 answer = Answer("complete", answer.usage)
-            await closing.conclude(job, Answer("context_overflow") if too_long else answer, self._memory)
+            return await closing.conclude(job, Answer("context_overflow") if too_long else answer, memory)
+
+        async def conclude_answered(answer: Answer) -> None:
+            if not await conclude(answer) and self._settings.require_receipts:
+                raise closing.unreceipted()
 
         answer = None
         try:
-            await self._editor.prepare(job)
+            if escort:
+                await escort.inspect(job.options.partition, original)
+            await editor.prepare(job)
+            if self._settings.require_receipts:
+                await closing.require_writable(memory)
+            if escort:
+                await escort.reserve(job)
             report.prepared()
-            job.receipt.added_us = round(report.added * 1e6)
-            answer = await forward()
-            head = await _error_body(answer)
-            if head and await recovery.mend(job, _decoded(answer, head), self._memory, self._settings.fold):
+            job.receipt.added_us, has_left = round(report.added * 1e6), True
+            head = await _error_body(answer := await forward())
+            if head and await recovery.mend(job, _decoded(answer, head), memory, fold):
                 answer.close()
                 head = await _error_body(answer := await forward())
             too_long = bool(head) and says_too_long(_decoded(answer, head))
         except RefusalError as error:
             job.receipt.status = error.status
             await conclude(Answer(error.code))
+            error.headers.update(_headers(job.receipt))
+            if not has_left:
+                raise
             response = error.response(route.protocol)
-            response.headers.update(_headers(job.receipt))
+            response.headers.update(error.headers)
             return response
-        except asyncio.CancelledError:
+        except (Exception, asyncio.CancelledError) as error:
             if answer:
                 answer.close()
-            self._editor.abandon(job)
-            await conclude(Answer("client_disconnected"))
+            editor.abandon(job)
+            await conclude(
+                Answer("client_disconnected" if isinstance(error, asyncio.CancelledError) else "interrupted")
+            )
             raise
         job.receipt.status = answer.status
-        listener = relay.Listener(route.protocol, answer)
-        return await relay.relay(request, answer, _headers(job.receipt), listener, conclude, head)
+        listener = relay.Listener(route.protocol, answer, escort.hear if escort and escort.loan else None)
+        return await relay.relay(leg.request, answer, _headers(job.receipt), listener, conclude_answered, head)
 
-    async def _send(
-        self, request: web.BaseRequest, route: Route, upstream: Upstream, headers: upstreams.Headers, body: object
-    ) -> aiohttp.ClientResponse:
-        anthropic = error_shape(request, route) is MESSAGES
-        url = upstream.url(route.path, request.raw_path.partition("?")[2], anthropic=anthropic)
-        return await self._upstreams.send(upstream, request.method, url, headers, body)
+    def _fold_settings(self, partition: str, in_path: str) -> FoldSettings:
+        return replace(self._settings.fold, keep_tokens=self._settings.value_for(partition, "keep_tokens", in_path))
 
 
 async def _error_body(answer: aiohttp.ClientResponse) -> bytes:

@@ -101,7 +101,7 @@ def _inquiry(job: Job, history: History, memory: Memory, asked: str) -> tuple[In
     confined = partial(job.options.withholding.confines, capture=job.options.capture)
     withheld = any(confined(each) for entry in history.entries[history.conversation.newest :] for each in entry.prompts)
     inquiry = replace(
-        memory.inquiry(asked, job.options.lane_policy, job.upstream.name),
+        memory.inquiry(asked, job.options.lane_policy, job.upstream.name, partition=job.options.partition),
         in_view=in_view,
         set_aside={source.id for source in set_aside},
         before=[authority.spoken(source.text) for source in said if withheld or not confined(source)],

@@ -3,27 +3,32 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 
 import aiohttp
 from aiohttp import web
 
 from memvouch.gateway import bodies, upstreams
+from memvouch.gateway.errors import RefusalError
 from memvouch.wire.answers import Answer, AnswerReader
 from memvouch.wire.protocol import Protocol
 
 Conclude = Callable[[Answer], Awaitable[None]]
+# Takes the decoded bytes of an answer, and whether they are a stream of events.
+Tap = Callable[[bytes, bool], None]
 log = logging.getLogger(__name__)
 
 
 class Listener:
     """Reads usage and the reply from the bytes of an answer. What it cannot read is still relayed."""
 
-    def __init__(self, protocol: Protocol | None, answer: aiohttp.ClientResponse) -> None:
+    def __init__(self, protocol: Protocol | None, answer: aiohttp.ClientResponse, tap: Tap | None = None) -> None:
         encoding, self._status = bodies.encoding_of(answer), answer.status
         self._decoder = bodies.Decoder(encoding)
         self._protocol = protocol if encoding in bodies.READABLE else None
+        self._tap = tap if encoding in bodies.READABLE else None
         self._reader: AnswerReader | None = None
-        self._streamed = is_stream(answer)
+        self._streamed, self._has_begun = is_stream(answer), False
 
     @property
     def ended(self) -> bool:
@@ -31,13 +36,18 @@ class Listener:
 
     def feed(self, chunk: bytes) -> None:
         try:
-            if self._protocol and (text := self._decoder.feed(chunk)):
-                # Some backends stream without saying so.
-                streamed = self._streamed or text.startswith((b"event:", b"data:"))
-                self._reader = self._reader or AnswerReader(self._protocol, streamed=streamed)
-                self._reader.feed(text)
+            text = self._decoder.feed(chunk) if self._protocol or self._tap else b""
         except bodies.UndecodableError:
-            self._protocol = self._reader = None
+            self._protocol = self._reader = self._tap = None
+            return
+        if text and not self._has_begun:
+            # Some backends stream without saying so.
+            self._streamed, self._has_begun = self._streamed or text.startswith((b"event:", b"data:")), True
+            self._reader = AnswerReader(self._protocol, streamed=self._streamed) if self._protocol else None
+        if text and self._reader:
+            self._reader.feed(text)
+        if text and self._tap:
+            self._tap(text, self._streamed)
 
     def finish(self, broken_by: str = "") -> Answer:
         answer = self._reader.finish() if self._reader else Answer("unreadable_answer")
@@ -57,7 +67,10 @@ async def relay(
     conclude: Conclude,
     already_read: bytes = b"",
 ) -> web.StreamResponse:
-    """Calls `conclude` once, whatever happens, and before the client can have the answer's last byte."""
+    """Calls `conclude` once, whatever happens, and before the client can have the answer's last byte.
+
+    If that raises RefusalError, the client does not get the whole answer.
+    """
     headers = upstreams.end_to_end(answer.headers)
     headers.update(own_headers)
     if is_stream(answer):
@@ -68,6 +81,8 @@ async def relay(
     async def record(broken_by: str) -> None:
         try:
             await conclude(listener.finish(broken_by))
+        except RefusalError:
+            raise
         except Exception:
             # The provider has been paid for this answer, and no trouble of ours may withhold it.
             log.exception("receipt_failed")
@@ -100,12 +115,18 @@ async def relay(
             return response
         await conclude_once()
         return response
+    except RefusalError:
+        if not (request.writer.output_size and request.transport):
+            raise
+        request.transport.close()
+        return web.Response(status=503)
     except ConnectionError:
         return web.Response(status=499)
     finally:
         # An answer that was read to its end has given its connection back already.
         answer.close()
-        await conclude_once("client_disconnected")
+        with suppress(RefusalError):
+            await conclude_once("client_disconnected")
 
 
 async def _next(content: aiohttp.StreamReader) -> bytes | None:

@@ -33,6 +33,8 @@ class Route(Struct, frozen=True):
     replay_only: bool = False
     # The random label that `wrap` gives one run of a tool, to find its receipts by.
     run: str = ""
+    # What stands before `path`, as it was sent.
+    prefix: str = ""
 
     @property
     def is_providers(self) -> bool:
@@ -49,8 +51,9 @@ def parse(raw_path: str) -> Route:
     # Most likely an unset variable. Going on would use the default upstream, or pool one user's memory with others'.
     if path.startswith(("/r/", "/u/", "/p/")):
         raise RefusalError(400, "invalid_path", "the prefixes are /u/UPSTREAM and then /p/PARTITION, each with a name")
-    endpoint = next(((protocol, only) for pattern, protocol, only in _ENDPOINTS if pattern.fullmatch(path)), None)
-    return Route(decode_name(upstream), decode_name(partition), path, *endpoint or (None, False), run)
+    protocol, replay_only = next((each[1:] for each in _ENDPOINTS if each[0].fullmatch(path)), (None, False))
+    names = decode_name(upstream), decode_name(partition)
+    return Route(*names, path, protocol, replay_only, run, raw_path.removesuffix(path))
 
 
 def decode_name(sent: str) -> str:

@@ -26,7 +26,7 @@ class Report:
         self.started = time.perf_counter()
         self.route, self.upstream, self.status, self.refusal = "unknown", "", 499, ""
         self.receipt: Receipt | None = None
-        self.added = 0.0
+        self.added, self.caller = 0.0, ""
 
     def prepared(self) -> None:
         self.added = time.perf_counter() - self.started
@@ -48,6 +48,7 @@ class Telemetry:
 
         self._http = counter("http_requests", "HTTP requests of any kind", "route", "status")
         self._requests = counter("requests", "Model requests", "protocol", "upstream", "state", "outcome")
+        self._refusals = counter("refusals", "Requests that memvouch itself refused", "code")
         self._gate = counter("gate", "Why evidence was added or was not", "reason")
         self._tokens = counter("tokens", "Tokens by our own count", "kind")
         self._usage = counter("provider_tokens", "Tokens that providers reported", "kind")
@@ -63,7 +64,13 @@ class Telemetry:
         seconds = time.perf_counter() - report.started
         self._http.labels(report.route, report.status).inc()
         fields = {"method": method, "route": report.route, "status": report.status, "ms": round(seconds * 1000, 1)}
-        fields |= {name: value for name, value in (("upstream", report.upstream), ("refused", report.refusal)) if value}
+        fields |= {
+            name: value
+            for name, value in (("upstream", report.upstream), ("refused", report.refusal), ("caller", report.caller))
+            if value
+        }
+        if report.refusal:
+            self._refusals.labels(report.refusal).inc()
         if receipt := report.receipt:
             self._count(receipt, report.added, seconds)
             fields |= {name: getattr(receipt, name) for name in ("model", "state", "gate", "fold", "outcome")}

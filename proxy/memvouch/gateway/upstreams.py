@@ -56,6 +56,7 @@ class Upstreams:
                 configured[api] = UpstreamSettings(base_url=url, api=api, private=configured[api].private)
         self.by_name = {name: _upstream(name, each) for name, each in configured.items()}
         secure = any(each.base.scheme == "https" or each.proxy for each in self.by_name.values())
+        secure |= settings.oauth.issuer.startswith("https")
         self._tls = _tls(settings.ca_bundle) if secure or settings.ca_bundle else None
         self._ca_bundle, self._data = settings.ca_bundle, settings.data
         self._registered: dict[str, Upstream] = {}
@@ -68,6 +69,14 @@ class Upstreams:
         tls = self._tls or (_tls(self._ca_bundle) if base.scheme == "https" or proxy else None)
         serves = [name for name, each in self.by_name.items() if each.base.origin() == base.origin()]
         return Endpoint(base, key_variable, serves=serves, proxy=proxy, tls=tls)
+
+    def own(self, setting: str, url: str) -> Upstream:
+        """A server that the operator has named, for `get`."""
+        base = _base(url, f"`{setting}`")
+        return Upstream(setting, base, None, private=False, proxy=_proxy_for(base))
+
+    async def get(self, server: Upstream) -> aiohttp.ClientResponse:
+        return await self.send(server, "GET", server.base, Headers(Accept="application/json"), None)
 
     def choose(self, route: Route, *, anthropic: bool) -> Upstream:
         name = route.upstream or (Api.ANTHROPIC if anthropic else Api.OPENAI)

@@ -13,6 +13,8 @@ class Actor(Struct, frozen=True):
     # The id of the API key or token, never its secret.
     caller: str = ""
     integration_path: str = ""
+    # The partition that requests fall into which name none, if strangers meet there. Nothing is recalled from it.
+    pool: str = ""
 
     @property
     def marks(self) -> dict[str, Any]:

@@ -29,6 +29,8 @@ class Origin(Struct, frozen=True, kw_only=True):
     withholding: Withholding = Withholding()
     private_to: str = ""
     delegated: bool = False
+    # No other conversation may recall it.
+    alone: bool = False
 
 
 class Captured(Struct, kw_only=True):
@@ -173,7 +175,7 @@ class Reader:
     """Makes sources that lack only their ids."""
 
     def __init__(self, scope: Scope, origin: Origin, trail: Trail, *, one_off: bool) -> None:
-        self._scope, self._origin, self._one_off = scope, origin, one_off
+        self._scope, self._origin, self._one_off = scope, origin, one_off or origin.alone
         self._fingerprint, self.secrets = trail.fingerprint, trail.secrets
 
     def drafts(self, conversation: Conversation, start: int, counter: Counter) -> Iterator[_Draft]:

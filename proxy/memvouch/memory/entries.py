@@ -6,10 +6,13 @@ from typing import Any
 from memvouch.evidence.sources import Scope, iso_time
 from memvouch.memory import identity
 from memvouch.memory.actors import Actor
-from memvouch.memory.journal import Journal
+from memvouch.memory.journal import SAVE_PATIENCE, Journal
 from memvouch.receipts.receipt import new_id
 from memvouch.receipts.signing import Signer
 from memvouch.store import Batch, StoredReceipt
+
+# The ledger keeps changes to keys and to the settings file under a name that no partition can have.
+TENANT_WIDE, CHANGE = "", "change"
 
 
 class Entries:
@@ -29,3 +32,6 @@ class Entries:
         entry = self.signed(scope, kind, **fields)
         await self._journal.record(scope, Batch(receipt=entry))
         return entry.signed
+
+    async def change(self, change: str, **fields: Any) -> None:
+        await self.record(await self._journal.scope(TENANT_WIDE, SAVE_PATIENCE), CHANGE, change=change, **fields)

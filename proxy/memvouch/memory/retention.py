@@ -6,6 +6,7 @@ import time
 from memvouch.evidence.sources import Scope
 from memvouch.memory.entries import Entries
 from memvouch.memory.journal import SAVE_PATIENCE
+from memvouch.memory.live_settings import LiveSettings
 from memvouch.memory.upkeep import Upkeep
 from memvouch.receipts.receipt import first_id
 from memvouch.settings import Settings
@@ -16,49 +17,51 @@ DAY = 86_400
 VIEW_DAYS = 30
 COUNTERS = ("sources", "bytes", "passages", "vectors", "facts", "views", "turns")
 _INTERVAL, _LOOK_SECONDS = DAY / 2, 60
+# How long each scope keeps each tier.
+Days = dict[tuple[int, Tier], float]
 log = logging.getLogger(__name__)
 
 
+def _days(settings: Settings, scope: Scope, tier: Tier) -> float:
+    return float(settings.value_for(scope.partition, f"keep_{tier}_days"))
+
+
 class Retainer:
-    def __init__(self, store: Store, entries: Entries, settings: Settings) -> None:
+    def __init__(self, store: Store, entries: Entries, settings: Settings, live: LiveSettings | None = None) -> None:
+        self._live = live or LiveSettings(store, settings)
         self._store, self._retention, self._entries, self._settings = store, store.retention, entries, settings
         self.upkeep = Upkeep(self.run_if_due, _LOOK_SECONDS)
 
     async def run_if_due(self) -> bool:
         """Of the processes that share a store, one gets each pass. What a pass leaves undone, the next does."""
         now = time.time()
-        if await self._retention.claim(now, _INTERVAL, SAVE_PATIENCE) and self._has_limits():
+        if await self._retention.claim(now, _INTERVAL, SAVE_PATIENCE):
             try:
-                await self._run(now)
+                scopes = await self._store.scopes(None)
+                tuned = {name: (await self._live.read(name)).settings for name in {each.tenant for each in scopes}}
+                days = {(each.number, tier): _days(tuned[each.tenant], each, tier) for each in scopes for tier in Tier}
+                if self._settings.retention.max_megabytes or any(days.values()):
+                    await self._run(days, now)
             except StoreError as error:
                 log.error("retention_failed", extra={"fields": {"cause": str(error)}})
         return False
 
-    def _has_limits(self) -> bool:
-        names = "", *self._settings.partitions
-        return bool(self._settings.retention.max_megabytes) or any(self._days(n, tier) for n in names for tier in Tier)
-
-    def _days(self, partition: str, tier: Tier) -> float:
-        own = [getattr(level, f"keep_{tier}_days") for level in self._settings.of_partition(partition)]
-        return float(
-            next(days for days in (*own, getattr(self._settings.retention, f"{tier}_days")) if days is not None)
-        )
-
-    async def _run(self, now: float) -> None:
+    async def _run(self, days: Days, now: float) -> None:
         since = now - VIEW_DAYS * DAY
         sweep = await self._retention.sweep(since, first_id(since), SAVE_PATIENCE)
-        await self._by_age(sweep, await self._store.scopes(None), now)
+        await self._by_age(sweep, days, now)
         await self._by_size(sweep, now)
         for scope, counts in await self._retention.unreported():
             await self._entries.record(scope, "retention", counters=dict.fromkeys(COUNTERS, 0) | counts)
             await self._retention.reported(scope, counts, SAVE_PATIENCE)
 
-    async def _by_age(self, sweep: Sweep, scopes: list[Scope], now: float) -> None:
+    async def _by_age(self, sweep: Sweep, days: Days, now: float) -> None:
         """Age counts from when a source was stored, or an import would be gone as soon as it had come."""
-        days = {(scope.number, tier): self._days(scope.partition, tier) for scope in scopes for tier in Tier}
         last = {each: await self._retention.arrived_by(now - each * DAY) if each else 0 for each in {0, *days.values()}}
         async for held in sweep.held(max(last.values())):
-            await sweep.take([each.number for each in held if each.number <= last[days[each.scope, each.tier]]])
+            await sweep.take(
+                [each.number for each in held if each.number <= last[days.get((each.scope, each.tier), 0)]]
+            )
 
     async def _by_size(self, sweep: Sweep, now: float) -> None:
         """A tier gives way only for itself and those above it: no flood of tool output costs the user a word."""

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial, reduce
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memvouch.context.view import Proof
 from memvouch.evidence import echoes, gate, secrets
@@ -23,11 +24,12 @@ from memvouch.memory.documents.intake import Intake
 from memvouch.memory.documents.service import Documents
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.model import EmbeddingError
-from memvouch.memory.entries import Entries
+from memvouch.memory.entries import TENANT_WIDE, Entries
 from memvouch.memory.eraser import Eraser
 from memvouch.memory.erasure_log import ErasureLog
 from memvouch.memory.forgetting import Forgetting
 from memvouch.memory.journal import PATIENCE, SAVE_PATIENCE, Journal
+from memvouch.memory.live_settings import LiveSettings
 from memvouch.memory.offload import offload
 from memvouch.memory.profile import Profile
 from memvouch.memory.readings import Readings
@@ -89,12 +91,13 @@ class Memory:
     ) -> None:
         self.store, self.signer, self.tokenizer, self.settings = store, signer, tokenizer, settings
         self.actor, self.journal, self.capturer = Actor(), Journal(store), Capturer(store)
+        self.live_settings = LiveSettings(store, settings)
         self.embeddings = embeddings or Embeddings()
         self.entries = Entries(self.journal, signer)
         self.readings = Readings(self.embeddings)
         self._eraser = Eraser(store, signer, erasure_log, self._drop_cached_text)
         self.forgetting = Forgetting(store, self.journal, self._eraser, self.entries, self.embeddings, settings)
-        self.retainer = Retainer(store, self.entries, settings)
+        self.retainer = Retainer(store, self.entries, settings, self.live_settings)
         self._intake = Intake(store, self.journal, self._eraser, settings)
         self.documents = Documents(store, self.journal, self._intake, self.entries, settings)
         self._embedding = Upkeep(self._embed, _UPKEEP_SECONDS, (EmbeddingError,), _EMBEDDING_REST_SECONDS)
@@ -114,6 +117,7 @@ class Memory:
         """The same memory, as one tenant has it. Every surface is given such a view, and so can reach no other."""
         view = copy.copy(self)
         view.actor, view.journal = actor, self.journal.of_tenant(actor.tenant)
+        view.settings = self.live_settings.last(actor.tenant).settings
         view.entries = Entries(view.journal, self.signer, actor)
         parts = self.store, view.journal, self._eraser, view.entries, self.embeddings
         view.forgetting = Forgetting(*parts, view.settings)
@@ -249,11 +253,14 @@ class Memory:
         *,
         budget_tokens: int | None = None,
         as_of: float | None = None,
+        partition: str = "",
     ) -> Inquiry:
         return Inquiry(
             query=query,
             now=time.time(),
-            budget_tokens=self.settings.recall.budget_tokens if budget_tokens is None else budget_tokens,
+            budget_tokens=self.settings.value_for(partition, "recall_tokens")
+            if budget_tokens is None
+            else budget_tokens,
             min_relevance=self.settings.recall.min_relevance,
             lane_policy=lane_policy,
             upstream=upstream,
@@ -284,6 +291,8 @@ class Memory:
         if not (scope := await self.journal.find_scope(partition)):
             return []
         found = await retrieval.find(self.store, self.embeddings, scope, query, inquiry, set_aside)
+        if partition == self.actor.pool:
+            return [each for each in found if each.extract.source.id in inquiry.set_aside]
         found = await citing.cited(self.store, scope, found)
         return await lineages.with_versions(self.store, scope, found, inquiry.as_of) if found else []
 
@@ -293,7 +302,10 @@ class Memory:
 
     async def profile(self, partition: str, inquiry: Inquiry) -> Profile:
         scope, count = await self.journal.find_scope(partition), self.tokenizer.counter.count
-        return await profile.build(self.store, scope, inquiry, self.settings.profile, count) if scope else Profile()
+        if not scope or partition == self.actor.pool:
+            return Profile()
+        own = replace(self.settings.profile, budget_tokens=self.settings.value_for(partition, "profile_tokens"))
+        return await profile.build(self.store, scope, inquiry, own, count)
 
     async def vouch(self, partition: str, kind: str, verdict: Verdict) -> list[str]:
         """Enters evidence that leaves through the API in the ledger, and gives a read token for each piece."""
@@ -338,7 +350,8 @@ class Memory:
         return await self.store.count(scope), await self.store.index.pending(scope, self.embeddings.identity)
 
     async def partitions(self) -> list[str]:
-        return sorted(each.partition for each in await self.store.scopes(self.actor.tenant) if not each.purged)
+        scopes = await self.store.scopes(self.actor.tenant)
+        return sorted(each.partition for each in scopes if not each.purged and each.partition != TENANT_WIDE)
 
     async def source(self, partition: str, id_: str) -> Source | None:
         scope = await self.journal.find_scope(partition)

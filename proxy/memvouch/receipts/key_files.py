@@ -21,17 +21,33 @@ class KeyFileError(Exception):
 
 def signing_key(path: Path, *, create: bool = False) -> Ed25519PrivateKey:
     with suppress(ValueError, TypeError, UnsupportedAlgorithm):
-        key = serialization.load_pem_private_key(_read(path, _new_pem if create else None), password=None)
+        key = serialization.load_pem_private_key(read(path, _new_pem if create else None), password=None)
         if isinstance(key, Ed25519PrivateKey):
             return key
     raise KeyFileError(f"{path} holds no Ed25519 key. Move it away to start a new one; old receipts stay valid.")
 
 
 def hmac_secret(path: Path, *, create: bool = False) -> bytes:
-    written = rawjson.as_utf8(_read(path, _new_secret if create else None)).strip()
+    written = rawjson.as_utf8(read(path, _new_secret if create else None)).strip()
     if not re.fullmatch(rb"[0-9a-fA-F]{64}", written):
         raise KeyFileError(f"{path} holds no HMAC secret, which is 64 hexadecimal digits")
     return bytes.fromhex(written.decode())
+
+
+def read(path: Path, make: Callable[[], bytes] | None = None) -> bytes:
+    """With `make`, a missing file is created first."""
+    try:
+        if make and not path.exists():
+            _create(path, make())
+        return path.read_bytes()
+    except OSError as error:
+        raise KeyFileError(f"cannot use {path}: {error.strerror}") from None
+
+
+def write(path: Path, content: bytes) -> None:
+    """A reader finds either the old file or the new one."""
+    read(successor := path.with_name(f".{path.name}.{secrets.token_hex(4)}"), lambda: content)
+    replace(path, successor)
 
 
 def replace(path: Path, successor: Path) -> None:
@@ -50,15 +66,6 @@ def _new_pem() -> bytes:
 
 def _new_secret() -> bytes:
     return f"{secrets.token_hex(32)}\n".encode()
-
-
-def _read(path: Path, make: Callable[[], bytes] | None) -> bytes:
-    try:
-        if make and not path.exists():
-            _create(path, make())
-        return path.read_bytes()
-    except OSError as error:
-        raise KeyFileError(f"cannot use {path}: {error.strerror}") from None
 
 
 def _create(path: Path, content: bytes) -> None:

@@ -1,17 +1,39 @@
 """Every setting, with its default. `loading` reads them from flags, variables and a TOML file."""
 
 from enum import StrEnum
-from typing import Annotated
+from operator import attrgetter
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from memvouch.settings import patterns
 
 ENGLISH_MODEL = "Xenova/all-MiniLM-L6-v2"
+HOSTED_ROUTES = (
+    "POST /v1/chat/completions",
+    "POST /v1/responses",
+    "POST /v1/responses/compact",
+    "POST /v1/responses/input_tokens",
+    "GET /v1/responses/{id}",
+    "POST /v1/responses/{id}/cancel",
+    "POST /v1/messages",
+    "POST /v1/messages/count_tokens",
+    "GET /v1/models",
+)
 Tokens = Annotated[int, Meta(ge=0, le=10_000_000)]
 Days = Annotated[float, Meta(ge=0, le=100_000)]
 Patterns = Annotated[tuple[str, ...], Meta(max_length=100)]
+Tenant = Annotated[str, Meta(pattern=r"\A[a-z0-9][a-z0-9._-]{0,63}\Z")]
 Price = Annotated[float, Meta(ge=0, le=1_000_000)]
+
+
+_GENERAL = {
+    "recall_tokens": "recall.budget_tokens",
+    "profile_tokens": "profile.budget_tokens",
+    "keep_tokens": "fold.keep_tokens",
+    **{f"capture_{role}": f"capture.{role}" for role in ("user", "assistant", "tool")},
+    **{f"keep_{role}_days": f"retention.{role}_days" for role in ("user", "assistant", "tool")},
+}
 
 
 class Recall(StrEnum):
@@ -71,8 +93,11 @@ class Modes(Section, frozen=True):
 
 
 class PartitionSettings(Modes, frozen=True):
-    """What `[capture]` and `[retention]` say, for one partition."""
+    """What `[capture]` and `[retention]` say, and the budgets, for one partition."""
 
+    recall_tokens: Tokens | None = None
+    profile_tokens: Tokens | None = None
+    keep_tokens: Tokens | None = None
     capture_user: Capture | None = None
     capture_assistant: Capture | None = None
     capture_tool: Capture | None = None
@@ -172,6 +197,29 @@ class ModelSettings(Section, frozen=True):
     window: Annotated[int, Meta(ge=1000, le=100_000_000)] | None = None
 
 
+class TlsSettings(Section, frozen=True):
+    certificate: str = ""
+    key: str = ""
+    trusted_proxies: tuple[str, ...] = ()
+
+
+class OAuthSettings(Section, frozen=True):
+    """`partition` may name a token's claims in braces. `scopes` are the most that a token is granted."""
+
+    issuer: str = ""
+    audience: str = ""
+    tenant: Tenant = "local"
+    partition: str = "{sub}"
+    scopes: tuple[str, ...] = ("memory:read", "memory:write", "memory:delete")
+
+
+class OverloadSettings(Section, frozen=True):
+    """What one worker may have under way."""
+
+    requests: Annotated[int, Meta(ge=1, le=1_000_000)] = 4096
+    megabytes: Annotated[int, Meta(ge=1, le=1_000_000)] = 1000
+
+
 class Settings(Section, frozen=True):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8484
@@ -184,6 +232,16 @@ class Settings(Section, frozen=True):
     allowed_hosts: tuple[str, ...] = ()
     ca_bundle: str = ""
     tokenizer_dir: str = ""
+    tenant: Tenant = "local"
+    require_keys: bool = False
+    require_receipts: bool = False
+    public_url: Annotated[str, Meta(pattern=r"\A(https?://[^\s\"?#\\]+)?\Z")] = ""
+    master_key_file: str = ""
+    hosted_routes: tuple[str, ...] = HOSTED_ROUTES
+    drain_seconds: Annotated[float, Meta(ge=0, le=86_400)] = 60
+    tls: TlsSettings = TlsSettings()
+    oauth: OAuthSettings = OAuthSettings()
+    overload: OverloadSettings = OverloadSettings()
     upstreams: dict[str, UpstreamSettings] = {}
     defaults: Modes = Modes()
     partitions: dict[str, PartitionSettings] = {}
@@ -200,6 +258,11 @@ class Settings(Section, frozen=True):
         """Nearest first. The settings of `team` hold for its end users, `team/ana` and the rest."""
         names = partition, in_path, partition.partition("/")[0]
         return [self.partitions[name] for name in names if name in self.partitions]
+
+    def value_for(self, partition: str, name: str, in_path: str = "") -> Any:
+        """A budget, a capture switch or a retention period: the partition's own, or else the general one."""
+        own = (getattr(level, name) for level in self.of_partition(partition, in_path))
+        return next((value for value in own if value is not None), attrgetter(_GENERAL[name])(self))
 
 
 class SettingsError(Exception):

@@ -15,8 +15,10 @@ import platformdirs
 from memvouch.settings import Section, Settings, SettingsError
 
 SQLITE = "sqlite:///"
-_PATHS = ("data", "ca_bundle", "tokenizer_dir")
-_VARIABLES = (*_PATHS, "host", "port", "database", "offline", "workers", "openai", "anthropic", "allowed_hosts")
+_PATHS = ("data", "ca_bundle", "tokenizer_dir", "master_key_file")
+_BOOLEANS = ("offline", "require_keys", "require_receipts")
+_PLAIN = ("host", "port", "database", "workers", "openai", "anthropic", "tenant", "public_url")
+_VARIABLES = (*_PATHS, *_BOOLEANS, *_PLAIN, "allowed_hosts")
 _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _LARGEST_FILE = 1 << 20
 
@@ -62,7 +64,7 @@ def _from_variable(name: str, text: str, variable: str) -> Any:
     value: Any = text
     if name == "allowed_hosts":
         value = text.replace(",", " ").split()
-    elif name == "offline":
+    elif name in _BOOLEANS:
         value = _SWITCHES.get(text.lower(), text.lower())
     return getattr(_convert({name: value}, variable, strict=False), name)
 
@@ -85,6 +87,9 @@ def _from_file(path: Path) -> dict[str, Any]:
     # A model on the Hub is named like a relative path, so a folder is spelt with a leading dot, slash or tilde.
     if (model := values.get("embeddings", {}).get("model", "")).startswith((".", "~")):
         values["embeddings"]["model"] = str((path.parent / expanded(model, "embeddings.model")).absolute())
+    for name in ("certificate", "key"):
+        if file_name := values.get("tls", {}).get(name):
+            values["tls"][name] = str(path.parent / expanded(file_name, f"tls.{name}"))
     return values | {name: str(path.parent / expanded(values[name], name)) for name in _PATHS if values.get(name)}
 
 

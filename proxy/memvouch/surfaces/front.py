@@ -6,16 +6,22 @@ from functools import cached_property, lru_cache
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST
+from yarl import URL
 
-from memvouch.gateway import bodies, routes
-from memvouch.gateway.callers import LOCAL
+from memvouch.gateway import bodies, closing, routes
+from memvouch.gateway.access.service import Access
+from memvouch.gateway.callers import Caller
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.guard import Guard
+from memvouch.gateway.options import DEFAULT_PARTITION
 from memvouch.gateway.pipeline import Pipeline, error_shape
 from memvouch.gateway.routes import Route
+from memvouch.gateway.shedding import Room
 from memvouch.gateway.telemetry import Report, Telemetry
+from memvouch.gateway.tls import TrustedProxies
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.actors import Actor
+from memvouch.memory.live_settings import Tuned
 from memvouch.memory.service import Memory
 from memvouch.receipts.prices import Prices
 from memvouch.settings import Settings
@@ -34,15 +40,22 @@ log = logging.getLogger(__name__)
 
 class Front:
     def __init__(self, settings: Settings, memory: Memory, upstreams: Upstreams) -> None:
-        self._memory, self._guard, self._telemetry = memory, Guard(settings.allowed_hosts), Telemetry(memory.journal)
-        self._settings, self._upstreams, self._prices, self._mcp = settings, upstreams, Prices(settings.models), Mcp()
+        self._settings, self._memory, self._upstreams = settings, memory, upstreams
+        self._guard = Guard([*settings.allowed_hosts, *filter(None, [URL(settings.public_url).raw_host])])
+        self._proxies, self._room = TrustedProxies(settings.tls.trusted_proxies), Room(settings.overload)
+        self._access, self._telemetry = Access(memory, upstreams), Telemetry(memory.journal)
+        self._prices, self._mcp = Prices(settings.models), Mcp()
         self._surfaces_of = lru_cache(_CACHED_ACTORS)(self._surfaces)
 
-    def _surfaces(self, actor: Actor) -> "_Surfaces":
-        return _Surfaces(self._memory.acting_as(actor), self._upstreams, self._prices)
+    def _surfaces(self, actor: Actor, _: Tuned) -> "_Surfaces":
+        return _Surfaces(self._memory.acting_as(actor), self._upstreams, self._prices, self._access)
+
+    async def start(self) -> None:
+        await self._access.start()
 
     async def close(self) -> None:
         await self._mcp.close()
+        await self._access.stop()
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         report, route, path = Report(), None, request.raw_path.partition("?")[0]
@@ -50,7 +63,7 @@ class Front:
             try:
                 route = routes.parse(path)
                 report.route = _name(route)
-                self._guard.check(request.headers)
+                self._guard.check(request.headers, keyed=await self._access.door.is_locked())
                 response = await self._dispatch(request, route, report)
             except (RefusalError, ConnectionError):
                 raise
@@ -59,7 +72,9 @@ class Front:
                 raise RefusalError(500, "internal_error", "an unexpected error; the log says where") from None
         except RefusalError as refusal:
             report.refusal = refusal.code
+            self._access.challenge(refusal, route.prefix if route and report.route == "mcp" else None)
             response = _refused(refusal, request, path, route)
+            response.headers.update(refusal.headers)
             report.status = response.status
         else:
             report.status = response.status
@@ -69,30 +84,39 @@ class Front:
         return response
 
     async def _dispatch(self, request: web.BaseRequest, route: Route, report: Report) -> web.StreamResponse:
-        if request.headers.get("Expect", "").lower() == "100-continue":
-            if route.protocol and (request.content_length or 0) > bodies.LARGEST_BODY:
-                raise bodies.too_large(bodies.LARGEST_BODY)
-            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            request.writer.output_size = 0
         if report.route == "unknown":
-            if route.path in _PROBES:
-                return self._probe(route.path)
-            raise RefusalError(404, "not_found", _NO_SUCH_ROUTE)
-        caller = LOCAL
-        own = self._surfaces_of(caller.actor(_integration_path(request, report.route)))
-        if report.route == "memory_api":
-            return await own.rest.handle(request, route, caller)
-        if report.route not in ("mcp", "supermemory"):
-            return await own.pipeline.handle(request, route, report, caller)
-        call = Call.of(request, route, caller, own.memory.settings, self._upstreams)
-        if report.route == "mcp":
-            return await self._mcp.handle(call, own.memory)
-        return await own.supermemory.handle(call, route.path)
+            return await self._about_itself(request, route)
+        self._proxies.check(request)
+        with self._room.taken(request.content_length, has_body=request.body_exists):
+            caller = await self._access.admit(request, route, takes_tokens=report.route == "mcp")
+            report.caller = caller.id
+            await _ask_for_body(request, route)
+            own = await self._surfaces_for(request, route, report.route, caller)
+            if report.route not in _INTEGRATION_PATHS:
+                return await own.pipeline.handle(request, route, report, caller)
+            if self._settings.require_receipts:
+                await closing.require_writable(self._memory)
+            if report.route == "memory_api":
+                return await own.rest.handle(request, route, caller)
+            call = Call.of(request, route, caller, own.memory.settings, self._upstreams)
+            if report.route == "mcp":
+                return await self._mcp.handle(call, own.memory)
+            return await own.supermemory.handle(call, route.path)
 
-    def _probe(self, path: str) -> web.Response:
-        if path == "/metrics":
+    async def _surfaces_for(self, request: web.BaseRequest, route: Route, surface: str, caller: Caller) -> "_Surfaces":
+        is_named = route.partition or "X-Memvouch-Partition" in request.headers or route.path.startswith("/ns/")
+        actor = caller.actor(_integration_path(request, surface), "" if is_named else DEFAULT_PARTITION)
+        return self._surfaces_of(actor, await self._memory.live_settings.of(caller.tenant))
+
+    async def _about_itself(self, request: web.BaseRequest, route: Route) -> web.Response:
+        if route.path == "/metrics":
+            await self._access.admit_operator(request, route)
             return web.Response(body=self._telemetry.exposition(), headers={"Content-Type": CONTENT_TYPE_LATEST})
-        if path == "/readyz" and (self._memory.tokenizer.loading or self._memory.embeddings.loading):
+        if metadata := self._access.metadata(route.path):
+            return web.json_response(metadata)
+        if route.path not in _PROBES:
+            raise RefusalError(404, "not_found", _NO_SUCH_ROUTE)
+        if route.path == "/readyz" and (self._memory.tokenizer.loading or self._memory.embeddings.loading):
             return web.json_response({"status": "loading"}, status=503)
         # Requests are served without the store, so a degraded proxy is still healthy and ready.
         status = "degraded" if self._memory.journal.degraded else "ok"
@@ -100,12 +124,20 @@ class Front:
         return web.json_response({"status": status, **models})
 
 
+async def _ask_for_body(request: web.BaseRequest, route: Route) -> None:
+    if request.headers.get("Expect", "").lower() == "100-continue":
+        if route.protocol and (request.content_length or 0) > bodies.LARGEST_BODY:
+            raise bodies.too_large(bodies.LARGEST_BODY)
+        await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        request.writer.output_size = 0
+
+
 class _Surfaces:
     """Built on one actor's view of memory, so that none can reach another tenant's."""
 
-    def __init__(self, memory: Memory, upstreams: Upstreams, prices: Prices) -> None:
+    def __init__(self, memory: Memory, upstreams: Upstreams, prices: Prices, access: Access) -> None:
         self.memory, self._upstreams = memory, upstreams
-        self.pipeline = Pipeline(memory.settings, memory, upstreams, prices)
+        self.pipeline = Pipeline(memory.settings, memory, upstreams, prices, access)
 
     @cached_property
     def rest(self) -> Rest:

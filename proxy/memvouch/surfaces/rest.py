@@ -19,7 +19,7 @@ from memvouch.memory.service import KeyReusedError, Memory, Note, NothingToSaveE
 from memvouch.settings import Depth, LanePolicy, Settings
 from memvouch.store import StoredReceipt
 from memvouch.store.facts import State
-from memvouch.surfaces import conversations, documents, forgetting, ledger, openapi, partitions, shapes
+from memvouch.surfaces import admin, conversations, documents, forgetting, ledger, openapi, partitions, shapes, tuning
 from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
 from memvouch.surfaces.router import Router
 from memvouch.wire import rawjson
@@ -77,6 +77,8 @@ class Rest:
             *partitions.routes(memory),
             *documents.routes(memory),
             *conversations.routes(memory),
+            *tuning.routes(memory),
+            *admin.routes(memory, upstreams),
             *openapi.routes(memory),
         ]
         self.routes, self._router = routes, Router(PREFIX, routes)
@@ -114,6 +116,7 @@ class Rest:
             call.upstream.name if call.upstream else "",
             budget_tokens=asked.budget_tokens,
             as_of=moment("as_of", asked.as_of, parse_end),
+            partition=call.options.partition,
         )
         return replace(inquiry, before=asked.context, asked_at=call.options.observed_at, private=bool(call.private_to))
 

@@ -7,7 +7,7 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, store_unavailable
 from memvouch.store import StoreError
 from memvouch.surfaces.calls import Call, Needing, Routes
 
@@ -30,7 +30,7 @@ class Router:
             try:
                 result = await handler(replace(call, id="".join(found.groups("")), parts=found.groups("")))
             except StoreError as error:
-                raise RefusalError(503, "store_unavailable", f"the store cannot be used: {error}") from None
+                raise store_unavailable(error) from None
             if isinstance(result, web.StreamResponse):
                 return result
             return web.Response(body=msgspec.json.encode(result), content_type="application/json")

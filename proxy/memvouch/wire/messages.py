@@ -15,7 +15,14 @@ _ROLES = {"system": Role.INSTRUCTION, "user": Role.USER, "assistant": Role.MODEL
 # Claude Code names its device, account and session where an end user belongs.
 _HARNESS_ID = re.compile(r'\s*\{.*"(device_id|account_uuid|session_id)"|user_\w+_account_[\w-]*_session_', re.DOTALL)
 _HARNESS_ID_HEAD = 1000  # The pattern takes quadratic time at worst.
-_ERROR_TYPES = {403: "permission_error", 404: "not_found_error", 413: "request_too_large", 504: "timeout_error"}
+_ERROR_TYPES = {
+    401: "authentication_error",
+    429: "rate_limit_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    504: "timeout_error",
+}
 
 
 class Messages(Protocol):

@@ -137,7 +137,7 @@ class Protocol(ABC):
         return rawjson.array(filter(None, (first if before else b"", content[1:-1].strip(), last if after else b"")))
 
     def error(self, status: int, code: str, message: str) -> Json:
-        kind = "server_error" if status >= 500 else "invalid_request_error"
+        kind = "server_error" if status >= 500 else "rate_limit_error" if status == 429 else "invalid_request_error"
         return {"error": {"message": message, "type": kind, "param": None, "code": code}}
 
 

@@ -19,7 +19,7 @@ app = typer.Typer(**STYLE)
 @app.command()
 def serve(
     context: typer.Context,
-    host: Annotated[str | None, Option(help="A loopback address. Default: 127.0.0.1.")] = None,
+    host: Annotated[str | None, Option(help="Default: 127.0.0.1. Any but loopback needs keys.")] = None,
     port: Annotated[int | None, Option(help="Default: 8484.")] = None,
     data: Data = None,
     config: Config = None,

@@ -92,6 +92,7 @@ FOLDS = {
 WARNINGS = {
     "history_exceeds_window": "The client's own history no longer fits the model: compact it before leaving the proxy.",
     "history_near_size_limit": "The client's own request is nearing the size limit: compact it soon.",
+    "storage_quota_exceeded": "A storage quota is used up, so nothing new was stored.",
 }
 OUTCOMES = {
     "complete": "The provider answered in full.",
@@ -103,6 +104,9 @@ OUTCOMES = {
     "upstream_unreachable": "The provider could not be reached.",
     "unreadable_answer": "The answer was passed on, but could not be read.",
     "client_disconnected": "The client hung up before the answer ended.",
+    "token_budget_exceeded": "It was refused, since it might have gone over a token budget.",
+    "foreign_provider_id": "It was refused, since it named something that another partition made at the provider.",
+    "receipt_unwritable": "It was refused, since its receipt could not be stored just then.",
     "interrupted": "The request was cut off.",
 }
 # From the strongest cover to the weakest.

@@ -1,0 +1,35 @@
+"""Enters in the ledger which settings a gateway started with, if they are not those of its last start."""
+
+import msgspec
+
+from memvouch.memory import identity
+from memvouch.memory.entries import CHANGE, TENANT_WIDE
+from memvouch.memory.journal import SAVE_PATIENCE
+from memvouch.memory.service import Memory
+
+# Replicas may differ in these, and `database` may hold a password.
+_OF_ONE_REPLICA = frozenset({"host", "port", "data", "database", "workers", "tokenizer_dir", "master_key_file"})
+_PAGE = 200
+
+
+async def enter_settings(memory: Memory) -> None:
+    """As keyed hashes, since settings name partitions. Raises StoreError."""
+    scope, values = await memory.journal.scope(TENANT_WIDE, SAVE_PATIENCE), msgspec.to_builtins(memory.settings)
+    hashes = {
+        name: identity.keyed(scope, b"setting", msgspec.json.encode(value, order="sorted")).hex()[:16]
+        for name, value in values.items()
+        if name not in _OF_ONE_REPLICA
+    }
+    last = await _last_entered(memory)
+    if changed := sorted(name for name in hashes if hashes[name] != last.get(name)):
+        await memory.entries.change("settings_loaded", changed=changed, settings=hashes)
+
+
+async def _last_entered(memory: Memory) -> dict[str, str]:
+    before = ""
+    while page := await memory.receipts(TENANT_WIDE, before, _PAGE, CHANGE):
+        for entry in (msgspec.json.decode(each.signed) for each in page):
+            if entry["change"] == "settings_loaded":
+                return dict(entry["settings"])
+        before = page[-1].id
+    return {}

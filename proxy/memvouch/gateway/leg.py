@@ -1,0 +1,19 @@
+"""The leg from here to the provider: where a request goes, and with which headers."""
+
+import aiohttp
+from aiohttp import web
+
+from memvouch.gateway import upstreams
+from memvouch.gateway.routes import Route
+from memvouch.gateway.upstreams import Upstreams
+
+
+class Leg:
+    def __init__(self, request: web.BaseRequest, route: Route, providers: Upstreams, *, anthropic: bool) -> None:
+        self.request, self.route, self.anthropic, self._providers = request, route, anthropic, providers
+        self.upstream = providers.choose(route, anthropic=anthropic)
+        self.headers = upstreams.request_headers(request.headers)
+
+    async def send(self, body: object) -> aiohttp.ClientResponse:
+        url = self.upstream.url(self.route.path, self.request.raw_path.partition("?")[2], anthropic=self.anthropic)
+        return await self._providers.send(self.upstream, self.request.method, url, self.headers, body)

@@ -1,0 +1,43 @@
+"""The memory API's routes for the settings of a partition that apply without a restart."""
+
+from typing import Any
+
+import msgspec
+from multidict import MultiDict
+
+from memvouch.gateway import options
+from memvouch.gateway.callers import Right
+from memvouch.gateway.errors import RefusalError
+from memvouch.memory import live_settings
+from memvouch.memory.journal import SAVE_PATIENCE
+from memvouch.memory.live_settings import Tuned
+from memvouch.memory.service import Memory
+from memvouch.surfaces.calls import Call, Needing, Routes
+from memvouch.wire.rawjson import Json
+
+
+def _described(tuned: Tuned, partition: str) -> Json:
+    settings, modes = tuned.settings, options.resolve(MultiDict(), tuned.settings, "", named=partition)
+    effective = {name: settings.value_for(partition, name) for name in live_settings.NAMES if not hasattr(modes, name)}
+    effective |= {name: getattr(modes, name) for name in live_settings.NAMES if hasattr(modes, name)}
+    return {"partition": partition, "own": tuned.changes.get(partition, {}), "effective": effective}
+
+
+def routes(memory: Memory) -> Routes:
+    tenant = memory.actor.tenant
+
+    async def show(call: Call) -> Json:
+        return _described(await memory.live_settings.read(tenant), call.options.partition)
+
+    async def change(call: Call) -> Json:
+        try:
+            changes = live_settings.checked(await call.body(dict[str, Any]))
+        except (ValueError, msgspec.ValidationError) as error:
+            raise RefusalError(400, "invalid_request", str(error)) from None
+        scope = await memory.journal.scope(partition := call.options.partition, SAVE_PATIENCE)
+        tuned = await memory.live_settings.put(tenant, partition, changes)
+        # What is signed holds no fractions.
+        await memory.entries.record(scope, "settings", values={name: str(value) for name, value in changes.items()})
+        return _described(tuned, partition)
+
+    return [("GET", "/settings", Needing(Right.READ, show)), ("PUT", "/settings", Needing(Right.ADMIN, change))]
