@@ -131,11 +131,11 @@ class Pipeline:
         except RefusalError as error:
             job.receipt.status = error.status
             await conclude(Answer(error.code))
-            error.headers.update(_headers(job.receipt))
             if not has_left:
+                error.headers["x-memvouch-receipt"] = job.receipt.id
                 raise
             response = error.response(route.protocol)
-            response.headers.update(error.headers)
+            response.headers.update(_headers(job.receipt))
             return response
         except (Exception, asyncio.CancelledError) as error:
             if answer:

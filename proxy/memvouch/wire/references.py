@@ -14,7 +14,7 @@ from memvouch.wire.rawjson import MalformedError
 _REFERRING = frozenset(
     {"previous_response_id", "conversation", "container", "audio", "prompt", "vector_store_ids", "file_ids"}
 )
-_REFERRING_ENDS = ("file_id", "container_id", "vector_store_id", "skill_id")
+_REFERRING_ENDS = ("_file_id", "_container_id", "_vector_store_id", "_skill_id")
 # The caller's or the model's own data, which no provider looks into.
 _OPAQUE = frozenset({"input_schema", "parameters", "schema", "metadata", "arguments", "filters"})
 # Most events of a stream are pieces of text, and need not be decoded.
@@ -38,12 +38,12 @@ def _decode(body: bytes) -> Any:
         raise MalformedError("the body is not JSON") from None
 
 
-def _objects(value: Any) -> Iterator[_Members]:
-    waiting = [value]
+def _objects(root: Any) -> Iterator[_Members]:
+    waiting = [root]
     while waiting:
         if isinstance(value := waiting.pop(), _Members):
             yield value
-            is_call = all(str(kind).endswith("tool_use") for kind in value.all("type") or [""])
+            is_call = value is not root and all(str(kind).endswith("tool_use") for kind in value.all("type") or [""])
             waiting += [each for key, each in value if key not in _OPAQUE and not (is_call and key == "input")]
         elif isinstance(value, list):
             waiting += value
@@ -54,7 +54,7 @@ def _referred(members: _Members) -> Iterator[str]:
         if isinstance(value, _Members):
             yield from value.ids() if key in _REFERRING else ()
         # As text, these two are content.
-        elif key.endswith(_REFERRING_ENDS) or (key in _REFERRING and key not in ("prompt", "audio")):
+        elif f"_{key}".endswith(_REFERRING_ENDS) or (key in _REFERRING and key not in ("prompt", "audio")):
             yield from (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
 
 

@@ -1,0 +1,46 @@
+"""With `require_receipts`, no answer is complete whose receipt is not stored."""
+
+import asyncio
+
+import aiohttp
+import pytest
+
+from tests.support import faults
+from tests.support.conversations import Conversation
+from tests.support.prompts import CHAT
+from tests.support.proxy import eventually
+from tests.support.replies import Reply
+
+
+@pytest.fixture
+async def proxy(start_proxy, monkeypatch):
+    for module in ("memory.journal", "gateway.closing"):
+        monkeypatch.setattr(f"memvouch.{module}.PATIENCE", 0.05)
+    return await start_proxy(require_receipts=True)
+
+
+async def test_nothing_is_forwarded_while_the_store_cannot_be_written(proxy):
+    await proxy.say(Conversation(CHAT), "Hello.")
+    with faults.locked(proxy):
+        refused = await proxy.send(Conversation(CHAT).user("Hello again."))
+        recall = await proxy.api("/recall", {"query": "hello"})
+    await faults.recovered(proxy)
+
+    assert (refused.status, refused.state, recall.status) == (503, "receipt_unwritable", 503)
+    assert len(proxy.provider.requests) == 1
+    assert (await proxy.receipt(refused))["outcome"] == "receipt_unwritable"
+    assert (await proxy.send(Conversation(CHAT).user("Hello again."))).status == 200
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_an_answer_is_cut_short_if_the_store_goes_meanwhile(proxy, stream):
+    proxy.provider.script(Reply("Noted.", stall=(stall := asyncio.Event())))
+    sending = asyncio.create_task(proxy.send(Conversation(CHAT, stream=stream).user("Hello.")))
+    await eventually(lambda: proxy.provider.requests)
+    with faults.locked(proxy):
+        stall.set()
+        (result,) = await asyncio.gather(sending, return_exceptions=True)
+    await faults.recovered(proxy)
+
+    assert isinstance(result, aiohttp.ClientPayloadError) or result.status == 503
+    assert [receipt["outcome"] for receipt in await proxy.receipts()] == ["complete"]
