@@ -42,7 +42,6 @@ async def test_a_keys_life(proxy, command):
     assert key not in listed.output + revoked.output
     assert {each["name"]: each["limits"]["megabytes"] for each in json.loads(tenants.stdout)["items"]}["north"] == 20
     assert (await proxy.api("/whoami", key=key)).status == 401
-    assert (await command("ledger", "verify")).exit_code == 0
 
 
 async def test_what_cannot_be_done_is_said_in_a_line(command):

@@ -22,6 +22,7 @@ from memvouch.cli.commands import (
     receipts,
     review,
     serving,
+    stats,
 )
 from memvouch.cli.commands.shared import STYLE
 
@@ -35,6 +36,7 @@ app.add_typer(documents.app)
 app.add_typer(porting.app)
 app.add_typer(migrating.app)
 app.add_typer(analysing.app)
+app.add_typer(stats.app)
 app.add_typer(review.app, name="review")
 app.add_typer(receipts.app, name="receipts")
 app.add_typer(ledger.app)

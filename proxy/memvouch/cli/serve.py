@@ -32,6 +32,7 @@ _GREETING = """\
 memvouch {version} is listening on {url}
   OpenAI base URL     {url}/v1
   Anthropic base URL  {url}
+  Console             {url}/console
   Memory is kept in   {database}
 An application with several users must name each one (the X-Memvouch-Partition header,
 or the request's user field). Otherwise they all share one memory."""

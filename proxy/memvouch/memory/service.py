@@ -28,6 +28,8 @@ from memvouch.memory.entries import TENANT_WIDE, Entries
 from memvouch.memory.eraser import Eraser
 from memvouch.memory.erasure_log import ErasureLog
 from memvouch.memory.forgetting import Forgetting
+from memvouch.memory.insights.atlas import Atlases
+from memvouch.memory.insights.counting import Counting
 from memvouch.memory.journal import PATIENCE, SAVE_PATIENCE, Journal
 from memvouch.memory.live_settings import LiveSettings
 from memvouch.memory.offload import offload
@@ -112,6 +114,7 @@ class Memory:
         self._upkeeps.append(Upkeep(self._eraser.upkeep, _TIDY_SECONDS))
         self.ledger = Keeper(store, signer, witness)
         self._upkeeps.append(Upkeep(self.ledger.upkeep, _TIDY_SECONDS))
+        self.counting, self.atlases = Counting(store.sql), Atlases(store, self.embeddings)
 
     def acting_as(self, actor: Actor) -> "Memory":
         """The same memory, as one tenant has it. Every surface is given such a view, and so can reach no other."""
@@ -133,7 +136,7 @@ class Memory:
         try:
             await self._open()
             # A command may have been given other settings than the server, so only the server lets sources go.
-            of_a_server = self.retainer.upkeep, self._intake.reading, self._intake.tidying
+            of_a_server = self.counting.upkeep, self.retainer.upkeep, self._intake.reading, self._intake.tidying
             upkeeps = [*self._upkeeps, *of_a_server] if serving else self._upkeeps
             tasks = [asyncio.create_task(upkeep.run()) for upkeep in upkeeps]
             try:

@@ -25,7 +25,7 @@ from memvouch.memory.live_settings import Tuned
 from memvouch.memory.service import Memory
 from memvouch.receipts.prices import Prices
 from memvouch.settings import Settings
-from memvouch.surfaces import mcp, supermemory
+from memvouch.surfaces import console, mcp, supermemory
 from memvouch.surfaces.calls import Call
 from memvouch.surfaces.mcp import Mcp
 from memvouch.surfaces.rest import PREFIX, Rest
@@ -87,6 +87,8 @@ class Front:
         if report.route == "unknown":
             return await self._about_itself(request, route)
         self._proxies.check(request)
+        if report.route == "console":
+            return console.serve(request, route.path)
         with self._room.taken(request.content_length, has_body=request.body_exists):
             caller = await self._access.admit(request, route, takes_tokens=report.route == "mcp")
             report.caller = caller.id
@@ -168,6 +170,8 @@ def _refused(refusal: RefusalError, request: web.BaseRequest, path: str, route: 
 def _name(route: Route) -> str:
     if route.path.startswith("/memvouch/"):
         return "memory_api"
+    if f"{route.path}/".startswith(f"{console.PREFIX}/") and not (route.upstream or route.partition):
+        return "console"
     if route.path.rstrip("/") == mcp.PATH:
         return "mcp"
     # Some providers have a /v3 or /v4 of their own.

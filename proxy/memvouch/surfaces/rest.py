@@ -19,7 +19,18 @@ from memvouch.memory.service import KeyReusedError, Memory, Note, NothingToSaveE
 from memvouch.settings import Depth, LanePolicy, Settings
 from memvouch.store import StoredReceipt
 from memvouch.store.facts import State
-from memvouch.surfaces import admin, conversations, documents, forgetting, ledger, openapi, partitions, shapes, tuning
+from memvouch.surfaces import (
+    admin,
+    conversations,
+    documents,
+    forgetting,
+    insights,
+    ledger,
+    openapi,
+    partitions,
+    shapes,
+    tuning,
+)
 from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
 from memvouch.surfaces.router import Router
 from memvouch.wire import rawjson
@@ -79,6 +90,7 @@ class Rest:
             *conversations.routes(memory),
             *tuning.routes(memory),
             *admin.routes(memory, upstreams),
+            *insights.routes(memory),
             *openapi.routes(memory),
         ]
         self.routes, self._router = routes, Router(PREFIX, routes)
