@@ -17,7 +17,9 @@ from memvouch.settings import Capture, Compress, Depth, LanePolicy, Recall, Sett
 Choice = TypeVar("Choice", bound=StrEnum)
 DEFAULT_PARTITION = "default"
 LONGEST_PARTITION = 200
-_SUB_AGENT = ("x-claude-code-agent-id", "x-openai-subagent")
+_SUB_AGENT = ("x-claude-code-agent-id", "x-openai-subagent", "x-parent-session-id")
+# Codex's judge of approvals, and its summarisers.
+_SIDE_JOBS = ("guardian", "compact", "memory_consolidation")
 _HARNESS = ("x-claude-code-session-id", "x-session-affinity")
 
 
@@ -33,6 +35,8 @@ class Options(Struct, frozen=True, kw_only=True):
     # Another agent wrote the prompts.
     delegated: bool = False
     from_harness: bool = False
+    # The harness says that this is a job beside the conversation.
+    side_job: bool = False
     # A key for many end users has named none, so no other conversation may recall this one.
     nameless: bool = False
 
@@ -71,6 +75,7 @@ def resolve(
         observed_at=_observed_at(headers.get("X-Memvouch-Observed-At")),
         delegated=any(name in headers for name in _SUB_AGENT),
         from_harness=any(name in headers for name in _HARNESS),
+        side_job=headers.get("x-openai-subagent") in _SIDE_JOBS,
         nameless=caller.serves_many and not (named or in_path or end_user),
     )
 

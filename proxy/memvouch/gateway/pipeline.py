@@ -64,6 +64,7 @@ class Pipeline:
             return await passing.pass_through_keyed(leg, escort, self._memory, partition)
         sent, decoded = await bodies.read(request)
         job = await self._identify(leg, route.protocol, caller, sent if decoded is None else decoded)
+        job.side_request |= job.options.side_job
         report.receipt = job.receipt
         return await self._proxy(leg, job, sent, escort, report)
 

@@ -113,6 +113,9 @@ class Conversation:
     def tools_text(self) -> str:
         tools = self.request.fields.get("tools")
         try:
+            # Codex sends its tools as items of the history.
+            items = (rawjson.decode(item.raw) for item in self.instructions if item.opaque)
+            tools = tools or [tool for item in items for tool in as_objects(item.get("tools"))]
             return rawjson.encode(unmarked(tools)).decode() if tools else ""
         except RecursionError:
             raise MalformedError("the tools are nested too deeply") from None

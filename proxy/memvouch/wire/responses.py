@@ -9,7 +9,9 @@ from memvouch.wire.protocol import Assembler, Fields, Protocol, Restraints, Usag
 from memvouch.wire.rawjson import Json, MalformedError, as_object, as_objects, as_text
 
 _ROLES = {"system": Role.INSTRUCTION, "developer": Role.INSTRUCTION, "user": Role.USER, "assistant": Role.MODEL}
-_COMMON = ("type", "id", "status")
+# Codex notes on every item its turn, its time and who wrote each block. The model is not shown that.
+_PROVENANCE = "internal_chat_message_metadata_passthrough"
+_COMMON = ("type", "id", "status", _PROVENANCE)
 _GPT_VERSION = re.compile(r"gpt-(\d+)(?:\.(\d+))?")
 _NEVER_BINDS = re.compile(r"\bo[134]\b|gpt-oss|codex-mini|deepseek|qwen|llama|mistral|glm|kimi|grok")
 _FIRST_THAT_BINDS = (6, 2)
@@ -37,6 +39,11 @@ class Responses(Protocol):
             item.role = _ROLES[role]
             item.add_content(PartKind.TEXT, value.get("content"), ("content",))
             item.pin_unknown(value, (*_COMMON, "role", "content", "phase"))
+            if noted := as_objects(as_object(value.get(_PROVENANCE)).get("content_item_metadata")):
+                writers = (as_object(block.get("provenance")).get("type") for block in noted)
+                item.inserted = tuple(
+                    at for at, writer in enumerate(writers) if writer in ("harness", "tool", "skills")
+                )
         elif kind == "reasoning":
             item.signatures = (as_text(value.get("encrypted_content")) or item.provider_id,)
             item.reasoning = "".join(as_text(block.get("text")) for block in as_objects(value.get("content")))
