@@ -1,0 +1,83 @@
+"""What each route of the memory API takes and gives. A new route needs a line here, and a test says so."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from memvouch.clients import replies
+from memvouch.clients.replies import Page, Signed
+from memvouch.store.facts import State
+from memvouch.surfaces import conversations, documents, forgetting, rest
+
+
+class Operation(Struct, frozen=True):
+    """`gives` is `str` for plain text. A route that gives a page also takes `limit` and `next`."""
+
+    name: str
+    summary: str
+    gives: Any = dict[str, Any]
+    takes: Any = None
+    query: Mapping[str, Any] = {}
+    required: tuple[str, ...] = ()
+    # The fields of a multipart form, beside its `file`.
+    form: Any = None
+
+
+Size = Annotated[int, Meta(ge=0, lt=10**15)]
+
+OPERATIONS = {
+    "POST /remember": Operation("remember", "Save a note", replies.Saved, rest.Remember),
+    "POST /recall": Operation("recall", "Find evidence for a query, or say UNKNOWN", replies.Recalled, rest.Ask),
+    "GET /profile": Operation("profile", "Lasting and recent facts about the user", replies.Profile),
+    "POST /read": Operation("read", "Open the whole sources of a piece of evidence", replies.Sources, rest.Read),
+    "POST /conversations": Operation(
+        "capture", "Store turns that did not pass through the proxy", replies.Captured, conversations.Turns
+    ),
+    "GET /status": Operation("status", "Count sources, and those that wait for the index", replies.Status),
+    "GET /sources": Operation("sources", "List sources, newest first", Page[replies.Source]),
+    "GET /sources/{id}": Operation("source", "Read a source", replies.Source),
+    "GET /reviews": Operation(
+        "reviews", "List changes and facts to review", Page[replies.Finding], query={"state": State}
+    ),
+    "POST /reviews/{id}": Operation("decide", "Accept, reject or reopen a review", replies.Finding, rest.Decision),
+    "POST /forget": Operation(
+        "forget", "Erase or hide sources; give `ids` or `text`", replies.Forgotten, forgetting.Asked
+    ),
+    "POST /restore": Operation("restore", "Undo soft forgetting", replies.Forgotten, forgetting.Restore),
+    "POST /purge": Operation("purge", "Erase the partition that `confirm` names", replies.Erased, forgetting.Purge),
+    "POST /documents": Operation(
+        "add_document",
+        "Add a document, or replace the one of its name",
+        replies.AddedDocument,
+        documents.Add,
+        form=documents.Fields,
+    ),
+    "GET /documents": Operation(
+        "documents", "List documents", Page[replies.Document], query={"name": str, "prefix": str}
+    ),
+    "GET /documents/{id}": Operation("document", "A document, and where its sources lie", replies.WholeDocument),
+    "GET /documents/{id}/text": Operation("document_text", "A document's text", str),
+    "PATCH /documents/{id}": Operation(
+        "change_document", "Rename or relabel a document", replies.Document, documents.Change
+    ),
+    "DELETE /documents/{id}": Operation("delete_document", "Erase every version of a document", replies.Erased),
+    "GET /receipts": Operation("receipts", "List the ledger's entries of one kind", Page[Signed], query={"kind": str}),
+    "GET /receipts/{id}": Operation("receipt", "One entry of the ledger", Signed),
+    "GET /receipts/{id}/proof": Operation("proof", "What left a request, and what was added to it", replies.Proof),
+    "GET /receipts/{id}/inclusion": Operation("inclusion", "An entry, with its place in the ledger", replies.Inclusion),
+    "GET /ledger/checkpoint": Operation("checkpoint", "A checkpoint over every entry so far", Signed),
+    "GET /ledger/consistency": Operation(
+        "consistency",
+        "Prove that the ledger has only grown",
+        replies.Consistency,
+        query={"from": Size},
+        required=("from",),
+    ),
+    "GET /keys": Operation("public_keys", "The public signing keys, as a JWKS", replies.PublicKeys),
+    "GET /whoami": Operation("whoami", "The caller's tenant, partition, key and scopes", replies.Identity),
+    "GET /partitions": Operation(
+        "partitions", "List the caller's partitions", Page[replies.Partition], query={"q": str}
+    ),
+    "GET /openapi.json": Operation("openapi", "This document"),
+}
