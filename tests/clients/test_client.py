@@ -11,8 +11,10 @@ from anthropic.types import TextBlock
 
 from memvouch import clients
 from memvouch.clients import AsyncClient, Client, calls, operations
+from memvouch.gateway.callers import Right
 from memvouch.surfaces.openapi.operations import OPERATIONS
 from tests.support.conversations import Conversation
+from tests.support.keys import HOSTED, new_key
 from tests.support.prompts import CHAT
 
 
@@ -105,6 +107,24 @@ async def test_documents_and_the_ledger(proxy, connect):
     assert await call("proof", receipt["id"]) == exported.proof
     assert (await call("consistency", 1)).checkpoint["size"] == (await call("checkpoint"))["size"]
     assert [key.kid for key in (await call("public_keys")).keys] == [receipt["key_id"]]
+
+
+async def test_a_gateway_is_administered(proxy, connect):
+    call = connect(proxy.url, api_key=await new_key(proxy, scopes=Right))
+
+    made = await call("create_key", "ana", scopes=["memory:read"], expires=date(2999, 1, 1))
+    reader = connect(proxy.url, api_key=made.key)
+    assert (await reader("whoami")).key.id == made.id
+    with pytest.raises(clients.AccessError, match="memory:write"):
+        await reader("remember", "A note.")
+    assert (await call("revoke_key", made.id)).revoked
+    assert {each.state for each in await call("api_keys")} == {"active", "revoked"}
+    assert (await call("change_settings", recall="full")).own == (await call("settings")).own == {"recall": "full"}
+    await call("set_credential", "openai", HOSTED)
+    assert [each.upstream for each in await call("credentials") if each.set_by] == ["openai"]
+    assert not any(each.set_by for each in (await call("remove_credential", "openai")).items)
+    assert (await call("tenant")).tenant == "local"
+    assert len(await call("changes", page_size=2)) == 5
 
 
 async def test_only_what_is_safe_is_tried_again_and_no_redirect_is_followed(aiohttp_raw_server, connect):

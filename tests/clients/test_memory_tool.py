@@ -47,7 +47,7 @@ async def test_the_tool_runner_stores_finds_and_forgets(proxy, provider, is_asyn
     results = await run(command("create", file_text="The kiln fires on Mondays.\n"), edit, command("view", "/etc"))
     assert [failed for failed, _ in results] == [False, False, True]
     [found] = await proxy.recall("When does the kiln fire?")
-    assert (found["text"], found["authority"]) == ("The kiln fires on Tuesdays.", "assistant")
+    assert (found["text"].strip(), found["authority"]) == ("The kiln fires on Tuesdays.", "assistant")
     assert found["document"]["name"] == NOTES
 
     (_, viewed), _ = await run(command("view"), command("delete", "/memories/shop"))

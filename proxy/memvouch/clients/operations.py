@@ -194,9 +194,62 @@ def public_keys() -> Call[replies.PublicKeys]:
     return Call(replies.PublicKeys, "GET", "/keys")
 
 
+def settings() -> Call[replies.Settings]:
+    return Call(replies.Settings, "GET", "/settings")
+
+
+def change_settings(**values: Any) -> Call[replies.Settings]:
+    """Replaces all of the partition's earlier changes."""
+    return Call(replies.Settings, "PUT", "/settings", values)
+
+
+def api_keys() -> Call[Page[replies.ApiKey]]:
+    return Call(Page[replies.ApiKey], "GET", "/admin/keys")
+
+
+def create_key(
+    name: str,
+    *,
+    scopes: Sequence[str] | None = None,
+    partition: str | None = None,
+    expires: When | None = None,
+    limits: dict[str, int] | None = None,
+) -> Call[replies.NewApiKey]:
+    body = dict(locals())
+    return Call(replies.NewApiKey, "POST", "/admin/keys", body)
+
+
+def revoke_key(id_: str, /) -> Call[replies.ApiKey]:
+    return Call(replies.ApiKey, "DELETE", f"/admin/keys/{_id(id_)}")
+
+
+def credentials() -> Call[Page[replies.Credential]]:
+    """Who has set a provider's key for each upstream."""
+    return Call(Page[replies.Credential], "GET", "/admin/credentials")
+
+
+def set_credential(upstream: str, secret: str, header: str | None = None) -> Call[Page[replies.Credential]]:
+    body = {"secret": secret, "header": header}
+    return Call(Page[replies.Credential], "PUT", f"/admin/credentials/{_id(upstream)}", body)
+
+
+def remove_credential(upstream: str) -> Call[Page[replies.Credential]]:
+    return Call(Page[replies.Credential], "DELETE", f"/admin/credentials/{_id(upstream)}")
+
+
+def tenant() -> Call[replies.Tenant]:
+    """Its limits, and what it has spent of them."""
+    return Call(replies.Tenant, "GET", "/admin/tenant")
+
+
+def changes(*, page_size: int | None = None) -> Call[Page[Signed]]:
+    """The ledger's entries about keys and credentials."""
+    return Call(Page[Signed], "GET", "/admin/changes", query={"limit": page_size})
+
+
 def _id(id_: str) -> str:
     """Anything else could lead to another route."""
-    if not re.fullmatch(r"[\w-]+", id_, re.ASCII):
+    if not re.fullmatch(r"[\w-][\w.-]*", id_, re.ASCII):
         raise NotFoundError(f"{id_!r} is not an id", 404, "not_found")
     return id_
 

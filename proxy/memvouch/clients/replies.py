@@ -234,6 +234,50 @@ class Consistency(Export):
     earlier: int = field(name="from")
 
 
+class Settings(Struct):
+    """`own` are the partition's changes, and `effective` what applies with them."""
+
+    partition: str
+    own: dict[str, Any]
+    effective: dict[str, Any]
+
+
+class Spent(Struct):
+    tokens_today: int
+    tokens_this_month: int
+    tokens_reserved: int
+
+
+class ApiKey(Key):
+    tenant: str
+    state: str
+    scopes: list[str]
+    partition: str | None
+    limits: dict[str, int]
+    created: Time
+    expires: Time | None
+    revoked: Time | None
+    spent: Spent | None
+
+
+class NewApiKey(ApiKey):
+    """`key` is its secret, which is shown only this once."""
+
+    key: str
+
+
+class Credential(Struct):
+    upstream: str
+    set_by: str | None
+    changed: Time | None
+
+
+class Tenant(Struct):
+    tenant: str
+    limits: dict[str, int]
+    spent: Spent | None
+
+
 class Cause(Struct):
     code: str
     message: str

@@ -32,7 +32,7 @@ _KEYS = {
     "bearer": {"type": "http", "scheme": "bearer"},
     "header": {"type": "apiKey", "in": "header", "name": "X-Memvouch-Key"},
 }
-_TIMES = ("observed_at", "forget_after", "as_of")
+_TIMES = ("observed_at", "forget_after", "as_of", "expires")
 _TIME = {"description": "An ISO 8601 date or time; UTC unless it says otherwise.", "examples": ["2026-03-01"]}
 _SIGNED_FIELDS = {"version": "integer", "kind": "string", "key_id": "string", "signature": "string"}
 
@@ -52,6 +52,7 @@ def of(routes: Routes) -> Json:
         security = [{}, *({name: [right] if right else []} for name in _KEYS)]
         paths.setdefault(path, {})[method.lower()] = described | {"security": security}
     for schema in components.values():
+        _respell_patterns(schema)
         for name in set(_TIMES).intersection(schema.get("properties", ())):
             schema["properties"][name] |= _TIME
     refused = {"description": "`code` names the cause.", "content": _json(schemas[Refusal])}
@@ -69,12 +70,20 @@ def of(routes: Routes) -> Json:
     }
 
 
+def _respell_patterns(schema: Any) -> None:
+    """JSON Schema's expressions are ECMAScript's, which has other anchors."""
+    if isinstance(schema, dict) and isinstance(pattern := schema.get("pattern"), str):
+        schema["pattern"] = pattern.replace(r"\A", "^").replace(r"\Z", "$")
+    for each in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        _respell_patterns(each)
+
+
 def _unnamed(key: str) -> str:
     return re.sub(r"\{\w+\}", "{}", key)
 
 
 def _query(operation: Operation) -> Json:
-    return {**operation.query, **(_PAGING if get_origin(operation.gives) is Page else {})}
+    return {**operation.query, **(_PAGING if operation.paged and get_origin(operation.gives) is Page else {})}
 
 
 def _types(operation: Operation) -> Iterator[Any]:
@@ -86,7 +95,7 @@ def _json(schema: Json) -> Json:
 
 
 def _operation(operation: Operation, path: str, schemas: dict[Any, Json]) -> Json:
-    id_ = {"type": "string", "pattern": "^[A-Za-z0-9_-]+$"}
+    id_ = {"type": "string", "pattern": "^[A-Za-z0-9_-][A-Za-z0-9_.-]*$"}
     in_path = [{"name": name, "in": "path", "required": True, "schema": id_} for name in re.findall(r"\{(\w+)\}", path)]
     in_query = [
         {"name": name, "in": "query", "required": name in operation.required, "schema": schemas[kind]}

@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
+from msgspec.structs import fields
 
 from memvouch.clients import replies
 from memvouch.clients.replies import Page, Signed
+from memvouch.memory import live_settings
+from memvouch.settings import PartitionSettings
 from memvouch.store.facts import State
-from memvouch.surfaces import conversations, documents, forgetting, rest
+from memvouch.surfaces import admin, conversations, documents, forgetting, rest
 
 
 class Operation(Struct, frozen=True):
-    """`gives` is `str` for plain text. A route that gives a page also takes `limit` and `next`."""
+    """`gives` is `str` for plain text. A route that gives a page takes `limit` and `next`, if it is `paged`."""
 
     name: str
     summary: str
@@ -22,9 +25,16 @@ class Operation(Struct, frozen=True):
     required: tuple[str, ...] = ()
     # The fields of a multipart form, beside its `file`.
     form: Any = None
+    paged: bool = True
 
 
 Size = Annotated[int, Meta(ge=0, lt=10**15)]
+Credentials = Page[replies.Credential]
+Changes = defstruct(
+    "Changes",
+    [(each.name, each.type, None) for each in fields(PartitionSettings) if each.name in live_settings.NAMES],
+    forbid_unknown_fields=True,
+)
 
 OPERATIONS = {
     "POST /remember": Operation("remember", "Save a note", replies.Saved, rest.Remember),
@@ -79,5 +89,17 @@ OPERATIONS = {
     "GET /partitions": Operation(
         "partitions", "List the caller's partitions", Page[replies.Partition], query={"q": str}
     ),
+    "GET /settings": Operation("settings", "The partition's settings", replies.Settings),
+    "PUT /settings": Operation("change_settings", "Replace the partition's own settings", replies.Settings, Changes),
+    "GET /admin/keys": Operation("api_keys", "List the tenant's API keys", Page[replies.ApiKey], paged=False),
+    "POST /admin/keys": Operation("create_key", "Make an API key", replies.NewApiKey, admin.NewKey),
+    "DELETE /admin/keys/{id}": Operation("revoke_key", "Revoke an API key", replies.ApiKey),
+    "GET /admin/credentials": Operation("credentials", "List hosted providers' keys", Credentials, paged=False),
+    "PUT /admin/credentials/{upstream}": Operation(
+        "set_credential", "Host a provider's key", Credentials, admin.NewCredential, paged=False
+    ),
+    "DELETE /admin/credentials/{upstream}": Operation("remove_credential", "Remove it", Credentials, paged=False),
+    "GET /admin/tenant": Operation("tenant", "The tenant's limits and spending", replies.Tenant),
+    "GET /admin/changes": Operation("changes", "List changes to keys and credentials", Page[Signed]),
     "GET /openapi.json": Operation("openapi", "This document"),
 }
