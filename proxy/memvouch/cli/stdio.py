@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from importlib import import_module
 from pathlib import Path
@@ -31,18 +32,18 @@ async def serve(settings: Settings, partition: str | None, upstream: str) -> Non
     if sys.stdin.isatty():
         print(f"Serving the partition {partition!r} to an MCP client. Ctrl-D ends it.", file=sys.stderr)
     async with AsyncExitStack() as resources:
-        tools, lock = list["Tools"](), asyncio.Lock()
+        opened, lock = list[Callable[[], Awaitable["Tools"]]](), asyncio.Lock()
 
-        async def open_once() -> "Tools":
+        async def tools() -> "Tools":
             async with lock:
-                if not tools:
-                    opening = await asyncio.to_thread(import_module, "memvouch.cli.stdio_memory")
-                    tools.append(await resources.enter_async_context(opening.tools(settings, partition, upstream)))
-                return tools[0]
+                if not opened:
+                    module = await asyncio.to_thread(import_module, "memvouch.cli.stdio_memory")
+                    opened.append(await resources.enter_async_context(module.opened(settings, partition, upstream)))
+                return await opened[0]()
 
-        mcp = server.build(lambda _: asyncio.shield(open_once()))
-        async with stdio_server() as streams:
-            await mcp.run(*streams, mcp.create_initialization_options())
+        mcp = server.build(lambda _: asyncio.shield(tools()))
+        async with stdio_server() as (incoming, outgoing):
+            await mcp.run(incoming, outgoing, mcp.create_initialization_options())
         # A call that was cancelled may have left the opening under way.
         async with lock:
             pass

@@ -99,6 +99,7 @@ class Evidence(Earlier):
     lane: str
     read_token: str
     partition: str = ""
+    document: dict[str, Any] | None = None
     previously: list[Earlier] = []
     may_conflict_with: list[str] = []
 
