@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from memvouch.evidence.sources import Scope, iso_time
-from memvouch.memory import identity
+from memvouch.memory import identity, loans
 from memvouch.memory.erasure_log import ErasureLog, Logged
 from memvouch.receipts.receipt import new_id
 from memvouch.receipts.signing import Signer
@@ -21,6 +21,8 @@ _PATIENCE, _START_UP_PATIENCE = 30.0, 2.0
 # An erasure that has not moved for this long has lost its process.
 _ABANDONED_SECONDS = 5.0
 _UNMARKED: Mapping[str, str] = {}
+# Marks an erasure in a borrower's scope with the id of the lender's that caused it.
+_FOLLOWS = "follows"
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +62,7 @@ class Eraser:
         asked = [(scope, _asked(marks, purge=True)) for scope in scopes]
         begun = [(scope, await erasures.begin(scope, erasure, _PATIENCE)) for scope, erasure in asked]
         for scope, erasure in begun:
-            await erasures.take_out(scope, erasure, _PATIENCE)
+            await self._take_out(scope, erasure, _PATIENCE)
         return [await self._to_the_end(scope, erasure, begun=True) for scope, erasure in begun]
 
     async def _to_the_end(self, scope: Scope, erasure: Erasure, *, begun: bool, patience: float = 0) -> bytes:
@@ -75,6 +77,8 @@ class Eraser:
         erasures = self._store.erasures
         erasure = erasure if begun else await erasures.begin(scope, erasure, patience)
         try:
+            for borrower, own in await self._take_out(scope, erasure, patience):
+                await self._to_the_end(borrower, own, begun=True, patience=patience)
             counters = await erasures.carry_out(scope, erasure, patience)
             self._drop_caches()
             if self._copies:
@@ -84,6 +88,32 @@ class Eraser:
         except StoreError as error:
             log.error("erasure_unfinished", extra={"fields": {"receipt": erasure.id, "cause": str(error)}})
             raise UnfinishedError(erasure.id, error) from None
+
+    async def _take_out(self, scope: Scope, erasure: Erasure, patience: float) -> list[tuple[Scope, Erasure]]:
+        """Takes the text out here, and out of the views that borrowed it. Returns what is unfinished there.
+
+        This erasure is not finished before those are, so whoever resumes it after a crash comes this way again.
+        """
+        store, erasures = self._store, self._store.erasures
+        await erasures.take_out(scope, erasure, patience)
+        if _FOLLOWS in erasure.marks or not (borrowers := await loans.borrowers(store, scope)):
+            return []
+        following = [each for each in await erasures.unfinished(0) if each[1].marks.get(_FOLLOWS) == erasure.id]
+        for borrower in borrowers:
+            begun = [own for where, own in following if where.number == borrower.number]
+            # The first is needed even if it names nothing: it voids the edits that are being made. A second takes
+            # one that was committed just before that.
+            while (ids := await self._still_lent(scope, erasure, borrower, begun)) or not begun:
+                asked = _asked(erasure.marks | {_FOLLOWS: erasure.id}, sources=sorted(ids))
+                begun.append(await erasures.begin(borrower, asked, patience))
+                following.append((borrower, begun[-1]))
+        for borrower, own in following:
+            await erasures.take_out(borrower, own, patience)
+        return following
+
+    async def _still_lent(self, scope: Scope, erasure: Erasure, borrower: Scope, begun: Sequence[Erasure]) -> set[str]:
+        lent = (await loans.lent(self._store, scope, borrower)).difference(*(each.sources for each in begun))
+        return await loans.gone(self._store, scope, lent) if erasure.purge else lent.intersection(erasure.sources)
 
     def _receipt(self, scope: Scope, erasure: Erasure, counters: dict[str, int]) -> bytes:
         fields = {
@@ -114,7 +144,7 @@ class Eraser:
                 await self._store.erasures.begin(scopes[entry.scope], entry.erasure, _PATIENCE)
         unfinished = await self._store.erasures.unfinished(0)
         for scope, erasure in unfinished:
-            await self._store.erasures.take_out(scope, erasure, _PATIENCE)
+            await self._take_out(scope, erasure, _PATIENCE)
         # Nothing can read the text now. If a reader keeps it in the WAL, upkeep sees to that.
         with suppress(UnfinishedError):
             for scope, erasure in unfinished:
@@ -128,7 +158,7 @@ class Eraser:
         abandoned = await self._store.erasures.unfinished(_ABANDONED_SECONDS)
         abandoned = [(scope, erasure) for scope, erasure in abandoned if erasure.id not in self._running]
         for scope, erasure in abandoned:
-            await self._store.erasures.take_out(scope, erasure, _PATIENCE)
+            await self._take_out(scope, erasure, _PATIENCE)
         for scope, erasure in abandoned:
             await self._to_the_end(scope, erasure, begun=True)
         return False

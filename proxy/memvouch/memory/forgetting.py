@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from memvouch.evidence.sources import Scope
-from memvouch.memory import matching
+from memvouch.memory import loans, matching
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.endpoint import NOWHERE
 from memvouch.memory.entries import Entries
@@ -98,6 +98,8 @@ class Forgetting:
         found = {each.id: each for each in await self._store.sources(scope, set(ids))} if scope else {}
         if unknown := [id_ for id_ in ids if id_ not in found]:
             raise NoSuchSourceError(f"this partition has no source {unknown[0]}; nothing was done")
+        if foreign := [id_ for id_ in ids if loans.is_mark(found[id_])]:
+            raise NoSuchSourceError(f"{foreign[0]} was read from another partition; forget it there. Nothing was done")
         return [Match(found[id_], Likeness.ID) for id_ in dict.fromkeys(ids) if found[id_].has_text]
 
     async def purge(self, partition: str) -> bytes:

@@ -1,7 +1,7 @@
 """The profile: lasting facts about the user, and what they are busy with. Each is a span of a source, and is gated."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from memvouch.evidence import gate, words
 from memvouch.evidence.gate import Candidate, Inquiry, Verdict
 from memvouch.evidence.sources import Extract, Scope
-from memvouch.memory import lineages
+from memvouch.memory import borrowing, lineages
 from memvouch.memory.analysis import DYNAMIC, STATIC
 from memvouch.settings import ProfileSettings
 from memvouch.store import Store
@@ -30,7 +30,12 @@ class Profile(Struct, frozen=True):
 
 
 async def build(
-    store: Store, scope: Scope, inquiry: Inquiry, settings: ProfileSettings, count: Callable[[str], int]
+    store: Store,
+    scope: Scope | None,
+    inquiry: Inquiry,
+    settings: ProfileSettings,
+    count: Callable[[str], int],
+    lenders: Sequence[Scope] = (),
 ) -> Profile:
     """What is in view takes its share of the budget, or each cadence would add another page of older facts."""
     verdicts, shown, left = [], list[str](), settings.budget_tokens
@@ -39,12 +44,9 @@ async def build(
         (STATIC, float("-inf"), _STATIC_SHARE),
         (DYNAMIC, now - settings.recent_days * _DAY, 1),
     ):
-        facts = await store.facts.of_standing(scope, standing, since, _CONSIDERED)
-        candidates = [
-            Candidate(fact.extract, frozenset(words.terms(fact.extract.text)), -at, 1, withdrawn=fact.withdrawn)
-            for at, fact in enumerate(facts)
-        ]
-        candidates = list(map(_in_full, await lineages.with_versions(store, scope, candidates, inquiry.as_of)))
+        candidates = await _facts(store, scope, standing, since, inquiry) if scope else []
+        for lender in lenders:
+            candidates += borrowing.labelled(await _facts(store, lender, standing, since, inquiry), lender)
         alone = replace(inquiry, query="", budget_tokens=int(share * left), in_view=shown, set_aside=frozenset())
         chosen = gate.admit(candidates, alone, count).admitted
         texts = [each.text for candidate in chosen for each in (candidate.extract, *candidate.previously)]
@@ -52,6 +54,15 @@ async def build(
         settled = [replace(each, lineages=(), uncut=None) for each in chosen]
         verdicts.append(gate.admit(settled, replace(alone, in_view=inquiry.in_view), count))
     return Profile(*verdicts)
+
+
+async def _facts(store: Store, scope: Scope, standing: str, since: float, inquiry: Inquiry) -> list[Candidate]:
+    facts = await store.facts.of_standing(scope, standing, since, _CONSIDERED)
+    candidates = [
+        Candidate(fact.extract, frozenset(words.terms(fact.extract.text)), -at, 1, withdrawn=fact.withdrawn)
+        for at, fact in enumerate(facts)
+    ]
+    return list(map(_in_full, await lineages.with_versions(store, scope, candidates, inquiry.as_of)))
 
 
 def _in_full(fact: Candidate) -> Candidate:
