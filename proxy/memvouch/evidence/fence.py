@@ -22,6 +22,7 @@ from itertools import count
 
 from msgspec import Struct
 
+from memvouch.evidence import borrowed
 from memvouch.evidence.sources import Authority, Extract, Kind, Source, Span, iso_time
 
 GAP = "\n[…]\n"
@@ -65,7 +66,7 @@ def _day(number: float) -> str:
 
 def may_follow(extract: Extract) -> bool:
     """A message that is quoted whole needs no id by which to open the rest."""
-    return extract.source.kind is Kind.MESSAGE and extract.is_whole
+    return extract.source.kind is Kind.MESSAGE and extract.is_whole and not borrowed.lender(extract.source)
 
 
 def _headings(extracts: Sequence[Extract], remarks: Sequence[str] | None) -> Iterator[str]:
@@ -73,6 +74,7 @@ def _headings(extracts: Sequence[Extract], remarks: Sequence[str] | None) -> Ite
     for extract, remark in zip(extracts, remarks or [""] * len(extracts), strict=True):
         said = speaker_and_day(extract.source)
         speaker, _, day = said.rpartition(" ")
+        remark = f"{remark} {borrowed.remark(extract.source)}".strip()
         if remarks is not None and last.endswith(day) and not remark and may_follow(extract):
             yield DITTO if said == last else f"{speaker} {DITTO}"
         else:

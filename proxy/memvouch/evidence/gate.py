@@ -78,6 +78,8 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     private: bool = False
     # The query may not be stored, so it goes to no server but the upstream.
     withheld: bool = False
+    # Other partitions that are searched too.
+    also_read: Sequence[str] = ()
 
 
 class Ruling(Struct, frozen=True, gc=False):

@@ -143,7 +143,7 @@ class Extract(Struct, frozen=True, gc=False):
     @property
     def citation(self) -> Citation | None:
         """If it is from a document: where it begins, with the one heading that it stands under."""
-        if not (isinstance(self.source, Cited) and self.spans):
+        if not (isinstance(self.source, Cited) and self.source.citation.document and self.spans):
             return None
         own, text, start = self.source.citation, self.source.text, self.spans[0][0]
         start += len(self.pieces[0]) - len(self.pieces[0].lstrip())

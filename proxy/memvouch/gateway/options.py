@@ -39,6 +39,8 @@ class Options(Struct, frozen=True, kw_only=True):
     side_job: bool = False
     # A key for many end users has named none, so no other conversation may recall this one.
     nameless: bool = False
+    # Other partitions that it may recall from.
+    also_read: tuple[str, ...] = ()
 
 
 def resolve(
@@ -53,6 +55,9 @@ def resolve(
     named = _sent(headers.getall("X-Memvouch-Partition", [])) if named is None else named
     partition = _partition(named, in_path, end_user, caller)
     levels = [*settings.of_partition(partition, in_path), settings.defaults]
+    nameless = caller.serves_many and not (named or in_path or end_user)
+    # Whatever their partition is called, an application's users must not all read one person's memory.
+    lenders = () if end_user or nameless else settings.also_read(partition, keyed=bool(caller.id))
 
     def mode(field: str, default: Choice) -> Choice:
         header = f"X-Memvouch-{field.replace('_', '-').title()}"
@@ -76,7 +81,8 @@ def resolve(
         delegated=any(name in headers for name in _SUB_AGENT),
         from_harness=any(name in headers for name in _HARNESS),
         side_job=headers.get("x-openai-subagent") in _SIDE_JOBS,
-        nameless=caller.serves_many and not (named or in_path or end_user),
+        nameless=nameless,
+        also_read=tuple(filter(caller.reaches, lenders)),
     )
 
 

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from memvouch.context import verify
 from memvouch.context.history import History
 from memvouch.context.view import Edit, View, new_edit_id
-from memvouch.evidence import authority, fence, query, quoting
+from memvouch.evidence import authority, borrowed, fence, query, quoting
 from memvouch.evidence.gate import PASSED, Inquiry, Verdict
 from memvouch.evidence.sources import Authority, Kind, Source
 from memvouch.gateway.job import Job
+from memvouch.memory import loans
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.receipts.receipt import Considered
@@ -45,12 +46,17 @@ async def recall(job: Job, history: History, memory: Memory, keep_tokens: int) -
     rulings = sorted(
         (*profile.rulings, *recalled.rulings), key=lambda each: (each.reason != PASSED, each.reason != job.receipt.gate)
     )
+    # What another partition holds and does not lend is none of this one's business.
+    rulings = [each for each in rulings if each.reason == PASSED or not borrowed.lender(each.candidate.extract.source)]
     job.receipt.candidates = [
         Considered(ruling.candidate.extract.source.id, ruling.reason, round(100 * ruling.candidate.relevance))
         for ruling in rulings[: len(profile.admitted) + len(recalled.admitted) + _REPORTED_REFUSALS]
     ]
     if quotes := quoting.arrange(recalled.admitted, profile.admitted, dated=query.asks_time(asked)):
         evidence = [quote.extract for quote in quotes]
+        if captured := job.captured:
+            quoted = [each.source for each in evidence]
+            captured.new += await loans.take(memory.store, memory.journal, memory.entries, captured.scope, quoted)
         text = fence.write(_PREFACE, evidence, [quote.remark for quote in quotes])
         edit = Edit(
             id=new_edit_id(),
@@ -108,6 +114,7 @@ def _inquiry(job: Job, history: History, memory: Memory, asked: str) -> tuple[In
         asked_at=job.options.observed_at,
         private=job.upstream.private,
         withheld=withheld,
+        also_read=job.options.also_read,
     )
     return inquiry, set_aside
 

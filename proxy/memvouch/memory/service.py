@@ -12,11 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memvouch.context.view import Proof
-from memvouch.evidence import echoes, gate, secrets
+from memvouch.evidence import borrowed, echoes, gate, secrets
+from memvouch.evidence.borrowed import Borrowed
 from memvouch.evidence.gate import Candidate, Inquiry, Verdict
 from memvouch.evidence.query import Query
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status
-from memvouch.memory import analysis, identity, indexer, lineages, profile, read_tokens, retrieval
+from memvouch.memory import analysis, borrowing, identity, indexer, lineages, profile, read_tokens, retrieval
 from memvouch.memory.actors import Actor
 from memvouch.memory.capture import Capturer
 from memvouch.memory.documents import citing
@@ -282,7 +283,8 @@ class Memory:
         if depth is Depth.FAST:
             return await self.recall(partition, inquiry, set_aside), None
         scope, recall = await self.journal.find_scope(partition), partial(self.recall, partition, set_aside=set_aside)
-        return await self.deep.recall(FastPath(self.store, scope, recall, self.admit), inquiry)
+        lenders = await borrowing.scopes(self.journal, inquiry.also_read)
+        return await self.deep.recall(FastPath(self.store, scope, recall, self.admit, lenders), inquiry)
 
     async def candidates(
         self, partition: str, inquiry: Inquiry, set_aside: Sequence[Source] = ()
@@ -291,13 +293,18 @@ class Memory:
         asked_at = next(each for each in (inquiry.asked_at, inquiry.as_of, inquiry.now) if each is not None)
         if not (query := Query(inquiry.query, asked_at, inquiry.before)).terms:
             return None
-        if not (scope := await self.journal.find_scope(partition)):
-            return []
-        found = await retrieval.find(self.store, self.embeddings, scope, query, inquiry, set_aside)
-        if partition == self.actor.pool:
-            return [each for each in found if each.extract.source.id in inquiry.set_aside]
-        found = await citing.cited(self.store, scope, found)
-        return await lineages.with_versions(self.store, scope, found, inquiry.as_of) if found else []
+        candidates = list[Candidate]()
+        for scope in await borrowing.scopes(self.journal, (partition, *inquiry.also_read)):
+            is_own = scope.partition == partition
+            unindexed = set_aside if is_own else ()
+            found = await retrieval.find(self.store, self.embeddings, scope, query, inquiry, unindexed)
+            if scope.partition == self.actor.pool:
+                candidates += [each for each in found if each.extract.source.id in inquiry.set_aside]
+                continue
+            found = await citing.cited(self.store, scope, found)
+            found = await lineages.with_versions(self.store, scope, found, inquiry.as_of) if found else []
+            candidates += found if is_own else borrowing.labelled(found, scope)
+        return candidates
 
     async def admit(self, candidates: Sequence[Candidate], inquiry: Inquiry) -> Verdict:
         size = sum(map(len, inquiry.in_view)) * len(candidates) // 500
@@ -305,38 +312,36 @@ class Memory:
 
     async def profile(self, partition: str, inquiry: Inquiry) -> Profile:
         scope, count = await self.journal.find_scope(partition), self.tokenizer.counter.count
-        if not scope or partition == self.actor.pool:
+        if partition == self.actor.pool:
             return Profile()
         own = replace(self.settings.profile, budget_tokens=self.settings.value_for(partition, "profile_tokens"))
-        return await profile.build(self.store, scope, inquiry, own, count)
+        lenders = await borrowing.scopes(self.journal, inquiry.also_read)
+        return await profile.build(self.store, scope, inquiry, own, count, lenders)
 
     async def vouch(self, partition: str, kind: str, verdict: Verdict) -> list[str]:
-        """Enters evidence that leaves through the API in the ledger, and gives a read token for each piece."""
-        if not (scope := await self.journal.find_scope(partition)):
-            return []
-        quoted = (each for candidate in verdict.admitted for each in (candidate.extract, *candidate.previously))
-        await self.entries.record(
-            scope, kind, gate=verdict.reason, sources=list(dict.fromkeys(each.source.id for each in quoted))
-        )
+        """Enters evidence that leaves through the API in its partition's ledger, and gives each piece a read token."""
+        quoted = [each.source for candidate in verdict.admitted for each in (candidate.extract, *candidate.previously)]
+        homes = {source.id: borrowed.lender(source) or partition for source in quoted}
+        scopes = {each.partition: each for each in await borrowing.scopes(self.journal, {partition, *homes.values()})}
+        for name, scope in scopes.items():
+            ids = [id_ for id_, home in homes.items() if name in (home, partition)]
+            await self.entries.record(scope, kind, gate=verdict.reason, sources=ids)
         until = time.time() + self.settings.recall.read_token_seconds
-        return [read_tokens.issue(scope, [each.source.id], until) for each in verdict.evidence]
+        return [read_tokens.issue(scopes[homes[each.source.id]], [each.source.id], until) for each in verdict.evidence]
 
-    async def read(self, partition: str, token: str) -> list[Source]:
+    async def read(self, partition: str, token: str, also_read: Sequence[str] = ()) -> list[Source]:
         """The whole sources of a piece of evidence; none if the token is no good. Raises ExpiredTokenError."""
-        if not (scope := await self.journal.find_scope(partition)):
-            return []
-        ids = read_tokens.open_(scope, token, now := time.time())
-        if found := [each for each in await self.store.sources(scope, ids) if each.has_text and not each.lapse(now)]:
-            await self.entries.record(scope, "read", sources=[each.id for each in found])
-        return found
+        for scope in await borrowing.scopes(self.journal, (partition, *also_read)):
+            stored = await self.store.sources(scope, read_tokens.open_(scope, token, now := time.time()))
+            if found := [each for each in stored if each.has_text and not each.lapse(now)]:
+                await self.entries.record(scope, "read", sources=[each.id for each in found])
+                return found if scope.partition == partition else [Borrowed.of(each, scope.partition) for each in found]
+        return []
 
     async def lapsed(self, scope: Scope, ids: Collection[str]) -> set[str]:
         """Those that have expired, been forgotten or been replaced by something that is not among them."""
-        now = time.time()
-        lapsed = {each.id for each in await self.store.sources(scope, ids) if each.lapse(now)}
-        for newest, *older in (await self.store.facts.versions(scope, ids, None)).lineages:
-            lapsed.update(each.source.id for each in older if newest.source.id not in ids)
-        return lapsed
+        lenders = await borrowing.scopes(self.journal, self.settings.also_read(scope.partition))
+        return await borrowing.lapsed(self.store, [scope, *lenders], ids)
 
     async def findings(self, partition: str, state: State, before: int | None, limit: int) -> list[Finding]:
         scope = await self.journal.find_scope(partition)

@@ -1,5 +1,6 @@
 """Every setting, with its default. `loading` reads them from flags, variables and a TOML file."""
 
+import re
 from enum import StrEnum
 from operator import attrgetter
 from typing import Annotated, Any
@@ -24,7 +25,10 @@ Tokens = Annotated[int, Meta(ge=0, le=10_000_000)]
 Days = Annotated[float, Meta(ge=0, le=100_000)]
 Patterns = Annotated[tuple[str, ...], Meta(max_length=100)]
 Tenant = Annotated[str, Meta(pattern=r"\A[a-z0-9][a-z0-9._-]{0,63}\Z")]
+PartitionNames = Annotated[tuple[Annotated[str, Meta(min_length=1, max_length=200)], ...], Meta(max_length=8)]
 Price = Annotated[float, Meta(ge=0, le=1_000_000)]
+# As `cli/projects.py` names a project's partition.
+_OF_A_PROJECT = re.compile(r"[\w.-]{1,60}-[0-9a-f]{8}")
 
 
 _GENERAL = {
@@ -105,6 +109,8 @@ class PartitionSettings(Modes, frozen=True):
     keep_user_days: Days | None = None
     keep_assistant_days: Days | None = None
     keep_tool_days: Days | None = None
+    # Unlike the rest, this does not hold for its end users. None leaves it to `personal_partition`.
+    also_read: PartitionNames | None = None
 
     def __post_init__(self) -> None:
         for pattern in self.exclude:
@@ -242,6 +248,7 @@ class Settings(Section, frozen=True):
     tls: TlsSettings = TlsSettings()
     oauth: OAuthSettings = OAuthSettings()
     overload: OverloadSettings = OverloadSettings()
+    personal_partition: Annotated[str, Meta(max_length=200)] = ""
     upstreams: dict[str, UpstreamSettings] = {}
     defaults: Modes = Modes()
     partitions: dict[str, PartitionSettings] = {}
@@ -263,6 +270,13 @@ class Settings(Section, frozen=True):
         """A budget, a capture switch or a retention period: the partition's own, or else the general one."""
         own = (getattr(level, name) for level in self.of_partition(partition, in_path))
         return next((value for value in own if value is not None), attrgetter(_GENERAL[name])(self))
+
+    def also_read(self, partition: str, *, keyed: bool = False) -> list[str]:
+        """The partitions that this one borrows from. Where there are keys, there is no one person."""
+        names = self.partitions[partition].also_read if partition in self.partitions else None
+        if names is None:
+            names = (self.personal_partition,) if not keyed and _OF_A_PROJECT.fullmatch(partition) else ()
+        return [name for name in dict.fromkeys(names) if name not in ("", partition)]
 
 
 class SettingsError(Exception):

@@ -130,6 +130,7 @@ class Rest:
             as_of=moment("as_of", asked.as_of, parse_end),
             partition=call.options.partition,
         )
+        inquiry = replace(inquiry, also_read=call.options.also_read)
         return replace(inquiry, before=asked.context, asked_at=call.options.observed_at, private=bool(call.private_to))
 
     async def _recall(self, call: Call) -> Json:
@@ -151,7 +152,8 @@ class Rest:
 
     async def _read(self, call: Call) -> Json:
         try:
-            found = await self._memory.read(call.options.partition, (await call.body(Read)).read_token)
+            token = (await call.body(Read)).read_token
+            found = await self._memory.read(call.options.partition, token, call.options.also_read)
         except ExpiredTokenError:
             raise RefusalError(410, "token_expired", "this read token has expired; recall again") from None
         if not found:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from memvouch.evidence import quoting
+from memvouch.evidence import borrowed, quoting
 from memvouch.evidence.gate import Candidate, Verdict
 from memvouch.evidence.sources import Extract, Source, iso_time
 from memvouch.memory.documents.service import Part
@@ -35,6 +35,7 @@ def source(source: Source) -> Json:
         "forget_after": None if source.forget_after is None else iso_time(source.forget_after),
         "forgotten_at": None if source.forgotten_at is None else iso_time(source.forgotten_at),
         "metadata": source.metadata and msgspec.Raw(source.metadata),
+        **_lender(source),
     }
 
 
@@ -132,4 +133,9 @@ def _extract(extract: Extract) -> Json:
         "authority": extract.source.authority,
         "lane": extract.source.lane,
         "observed_at": iso_time(extract.source.observed_at),
+        **_lender(extract.source),
     }
+
+
+def _lender(source: Source) -> Json:
+    return {"partition": name} if (name := borrowed.lender(source)) else {}

@@ -14,6 +14,7 @@ _ABSENT = {
     "gone": "gone: it is no longer in the store",
     "withheld": "withheld: its text is not stored",
     "erased": "erased",
+    "borrowed": "read from another partition, where `memvouch read` opens it",
 }
 _SPEAKERS = {"user": "the user", "assistant": "the assistant (unconfirmed)", "observed": "the harness"}
 _KINDS = {"call": "a tool call", "output": "a tool's output", "note": "a saved note"}

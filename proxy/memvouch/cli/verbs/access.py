@@ -12,6 +12,7 @@ from memvouch.cli import assembly
 from memvouch.cli.errors import CommandError
 from memvouch.cli.verbs import arguments, printing
 from memvouch.gateway.upstreams import Upstreams
+from memvouch.memory import borrowing
 from memvouch.memory.actors import Actor
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.service import Memory
@@ -42,13 +43,13 @@ class Access(Struct, frozen=True):
     async def prepare_search(self) -> None:
         """Loads the model, and indexes what was saved while no server was running."""
         memory, own = self.memory, self.memory.settings.embeddings
-        scope = await memory.journal.find_scope(self.partition)
-        if not (scope and await memory.store.index.holds_any(scope)):
+        found = await borrowing.scopes(memory.journal, (self.partition, *memory.settings.also_read(self.partition)))
+        if not (scopes := [scope for scope in found if await memory.store.index.holds_any(scope)]):
             return
         if own.model and not own.base_url and (cause := memory.embeddings.load(offline=memory.settings.offline)):
             printing.remark(f"Searching by words alone: {cause}.")
         deadline = time.monotonic() + _CATCH_UP_SECONDS
-        while pending := await memory.store.index.pending(scope, memory.embeddings.identity):
+        while pending := sum([await memory.store.index.pending(each, memory.embeddings.identity) for each in scopes]):
             if memory.embeddings.state == "failing" or time.monotonic() > deadline:
                 printing.remark(f"{printing.counted(pending, 'source')} not fully indexed yet may be missed.")
                 break

@@ -4,6 +4,7 @@ import re
 import sys
 import textwrap
 
+from memvouch.evidence import borrowed
 from memvouch.evidence.sources import Authority, Kind, Source, iso_time
 
 # Controls but for tab and newline, line separators, and the marks that reorder text.
@@ -35,7 +36,7 @@ def heading(source: Source) -> str:
         source.kind, f"from {_SPEAKERS[source.authority]}"
     )
     topic = f" on {line(source.topic)}" if source.topic else ""
-    return f"{line(source.id)}  {iso_time(source.observed_at)[:10]}  {what}{topic}"
+    return f"{line(source.id)}  {iso_time(source.observed_at)[:10]}  {what}{topic}  {borrowed.remark(source)}".rstrip()
 
 
 def counted(number: int, noun: str) -> str:

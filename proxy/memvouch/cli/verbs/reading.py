@@ -6,6 +6,7 @@ from memvouch.cli.errors import CommandError
 from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Access, Target
+from memvouch.evidence.borrowed import Borrowed
 from memvouch.evidence.sources import Source
 from memvouch.memory.read_tokens import ExpiredTokenError
 from memvouch.settings import Settings
@@ -33,7 +34,7 @@ async def read(settings: Settings, target: Target, what: str, lines: str | None)
 
 async def _by_token(own: Access, token: str) -> list[Source]:
     try:
-        found = await own.memory.read(own.partition, token)
+        found = await own.memory.read(own.partition, token, own.memory.settings.also_read(own.partition))
     except ExpiredTokenError:
         raise CommandError("this read token has expired; recall again") from None
     if not found:
@@ -42,8 +43,9 @@ async def _by_token(own: Access, token: str) -> list[Source]:
 
 
 async def _by_id(own: Access, id_: str) -> list[Source]:
-    if source := await own.memory.source(own.partition, id_.lower()):
-        return [source]
+    for partition in (own.partition, *own.memory.settings.also_read(own.partition)):
+        if source := await own.memory.source(partition, id_.lower()):
+            return [source if partition == own.partition else Borrowed.of(source, partition)]
     raise CommandError(f"the partition {own.partition!r} has no source {id_!r}")
 
 

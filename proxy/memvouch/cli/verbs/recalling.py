@@ -31,12 +31,14 @@ async def recall(settings: Settings, target: Target, asked: Asked) -> None:
     if not query.strip():
         raise CommandError("the query is empty")
     async with access.opened(settings, target, searches=True) as own:
-        await own.require_partition()
         memory, usual = own.memory, options.resolve(MultiDict[str](), settings, own.partition)
+        if not usual.also_read:
+            await own.require_partition()
         memory.tokenizer.load(settings.tokenizer_dir, offline=True)
         await own.prepare_search()
         policy = LanePolicy(asked.lane_policy or usual.lane_policy)
         inquiry = memory.inquiry(query, policy, own.upstream, budget_tokens=asked.budget, as_of=as_of)
+        inquiry = replace(inquiry, also_read=usual.also_read)
         verdict, review = await memory.recall_at(
             Depth(asked.depth or usual.depth), own.partition, replace(inquiry, private=bool(own.private_to))
         )

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from memvouch.evidence import gate
 from memvouch.evidence.sources import Source, iso_time
+from memvouch.memory import loans
 from memvouch.memory.insights import words
 from memvouch.receipts.cost import Cost
 from memvouch.receipts.exports import proof_of
@@ -146,7 +147,7 @@ def cited(id_: str, source: Source | None) -> Cited:
     if source is None:
         return Cited(id_, "gone")
     if not source.has_text:
-        return Cited(id_, source.status)
+        return Cited(id_, "borrowed" if loans.is_mark(source) else source.status)
     text = " ".join(source.text.split(maxsplit=_SNIPPET))
     snippet = text if len(text) <= _SNIPPET else f"{text[: _SNIPPET - 3]}..."
     return Cited(id_, source.status, source.authority, source.kind, iso_time(source.observed_at), snippet)

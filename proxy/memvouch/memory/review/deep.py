@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from memvouch.evidence.gate import PASSED, Candidate, Inquiry, Ruling, Verdict
 from memvouch.evidence.sources import Extract, Scope
-from memvouch.memory import lineages
+from memvouch.memory import borrowing, lineages
 from memvouch.memory.offload import offload
 from memvouch.memory.review import selecting
 from memvouch.memory.review.backoff import Backoff
@@ -30,6 +30,7 @@ class FastPath(Struct, frozen=True):
     scope: Scope | None
     recall: Callable[[Inquiry], Awaitable[Verdict]]
     admit: Callable[[Sequence[Candidate], Inquiry], Awaitable[Verdict]]
+    lenders: Sequence[Scope] = ()
 
 
 class _Deliberation(Struct):
@@ -44,14 +45,14 @@ class DeepRecall:
 
     async def recall(self, path: FastPath, inquiry: Inquiry) -> tuple[Verdict, Review]:
         """Unless the review's outcome is `reviewed`, the verdict is the fast path's."""
-        fast, model, scope = await path.recall(inquiry), self._model, path.scope
+        fast, model = await path.recall(inquiry), self._model
         if not model:
             return fast, Review("no_model")
         if inquiry.withheld:
             return fast, Review("withheld_query")
         if inquiry.private and not model.may_read(inquiry.upstream):
             return fast, Review("private_query")
-        if not scope or fast.reason == "no_search_terms" or not await _holds_any(path.store, scope, inquiry):
+        if fast.reason == "no_search_terms" or not await _holds_any(path, inquiry):
             return fast, Review("nothing_to_review")
         if not self.backoff.allows(self._settings.seconds):
             return fast, Review("resting")
@@ -68,7 +69,7 @@ class DeepRecall:
                 return fast, Review("nothing_to_review")
             self.backoff.succeeded()
             review.selected = len(judged.selected)
-            verdict = await _verdict(path, scope, inquiry, fast, judged)
+            verdict = await _verdict(path, inquiry, fast, judged)
         review.ms = round(1000 * (time.monotonic() - started))
         return verdict, review
 
@@ -97,8 +98,9 @@ class DeepRecall:
         return judged
 
 
-async def _holds_any(store: Store, scope: Scope, inquiry: Inquiry) -> bool:
-    return bool(inquiry.set_aside) or await store.index.holds_any(scope)
+async def _holds_any(path: FastPath, inquiry: Inquiry) -> bool:
+    scopes = filter(None, (path.scope, *path.lenders))
+    return bool(inquiry.set_aside) or True in [await path.store.index.holds_any(scope) for scope in scopes]
 
 
 async def _shortlist(path: FastPath, inquiry: Inquiry) -> list[Candidate]:
@@ -109,12 +111,16 @@ async def _shortlist(path: FastPath, inquiry: Inquiry) -> list[Candidate]:
     return (await path.recall(wide)).admitted
 
 
-async def _verdict(path: FastPath, scope: Scope, inquiry: Inquiry, fast: Verdict, judged: _Deliberation) -> Verdict:
+async def _verdict(path: FastPath, inquiry: Inquiry, fast: Verdict, judged: _Deliberation) -> Verdict:
     """What the model did not see keeps the fast path's ruling."""
     unseen = [ruling for ruling in fast.rulings if not is_among(ruling.candidate, judged.seen)]
     kept = [*judged.selected, *(ruling.candidate for ruling in unseen if ruling.reason == PASSED)]
     waived = replace(inquiry, query="\n".join([inquiry.query, *judged.searched]), min_relevance=0, now=time.time())
-    final = await path.admit(await _as_they_stand(path.store, scope, kept, inquiry), waived)
+    standing = await _as_they_stand(path.store, path.scope, kept, inquiry) if path.scope else []
+    for lender in path.lenders:
+        as_lent = await _as_they_stand(path.store, lender, kept, replace(inquiry, set_aside=frozenset()))
+        standing += borrowing.labelled(as_lent, lender)
+    final = await path.admit(standing, waived)
     ruled = [ruling.candidate for ruling in final.rulings]
     passed_over = [Ruling(each, NOT_SELECTED) for each in judged.seen if not is_among(each, [*kept, *ruled])]
     refused = [ruling for ruling in unseen if ruling.reason != PASSED and not is_among(ruling.candidate, ruled)]

@@ -34,5 +34,8 @@ class Asker(Struct, frozen=True):
 
     def inquiry(self, query: str, budget_tokens: int | None = None, as_of: float | None = None) -> Inquiry:
         upstream, policy = self.upstream, self.options.lane_policy
-        inquiry = self.memory.inquiry(query, policy, upstream, budget_tokens=budget_tokens, as_of=as_of)
+        inquiry = self.memory.inquiry(
+            query, policy, upstream, budget_tokens=budget_tokens, as_of=as_of, partition=self.partition
+        )
+        inquiry = replace(inquiry, also_read=self.options.also_read)
         return replace(inquiry, asked_at=self.options.observed_at, private=bool(self.private_to))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from memvouch.evidence.echoes import ABOUT
 from memvouch.evidence.sources import Scope, Source, iso_time
 from memvouch.gateway.errors import RefusalError
-from memvouch.memory import read_tokens, threads
+from memvouch.memory import borrowing, loans, read_tokens, threads
 from memvouch.memory.offload import offload
 from memvouch.surfaces.mcp import forms
 from memvouch.surfaces.mcp.asker import Asker
@@ -35,14 +35,16 @@ async def read(asker: Asker, asked: forms.Read) -> forms.Opened:
     else:
         opened = await offload(len(source.text) // 20, partial(_lines, source, asked))
     await asker.memory.entries.record(scope, "read", sources=[each.id for each in opened.sources])
-    return opened
+    lender = "" if scope.partition == asker.partition else scope.partition
+    return replace(opened, sources=[replace(each, partition=lender) for each in opened.sources])
 
 
 async def _find(asker: Asker, asked: forms.Read) -> tuple[Scope, Source]:
-    if scope := await asker.memory.journal.find_scope(asker.partition):
+    for scope in await borrowing.scopes(asker.memory.journal, (asker.partition, *asker.options.also_read)):
         ids = [asked.id.strip().lower()] if asked.id else read_tokens.open_(scope, asked.read_token, time.time())
         for source in await asker.memory.store.sources(scope, ids):
-            return scope, source
+            if not loans.is_mark(source):
+                return scope, source
     raise RefusalError(404, "not_found", f"the partition `{asker.partition}` has no such source")
 
 

@@ -159,7 +159,8 @@ async def _list_partitions(asker: Asker, asked: forms.ListPartitions) -> forms.P
 
 
 async def _whoami(asker: Asker, _: forms.Nothing) -> forms.Identity:
-    return msgspec.convert(msgspec.to_builtins(partitions.identity(asker.caller, asker.partition)), forms.Identity)
+    identity = partitions.identity(asker.caller, asker.partition) | {"also_read": asker.options.also_read}
+    return msgspec.convert(msgspec.to_builtins(identity), forms.Identity)
 
 
 _TOOLS: dict[str, Callable[[Asker, Any], Awaitable[forms.Result]]] = {
