@@ -70,6 +70,9 @@ async def test_memory_from_saving_to_purging(proxy, connect, monkeypatch):
     [review] = await call("reviews", "accepted")
     assert (await call("decide", review.id, "rejected")).state == "rejected"
 
+    corrected = await call("correct", captured.sources[0], "I am vegan.")
+    assert (await call("source", corrected.id)).text == "I am vegan."
+
     assert (await call("forget", text="standup")).preview
     assert (await call("forget", old.id, soft=True)).receipt["integration_path"] == "python"
     assert (await call("restore", old.id)).matches[0].id == old.id
@@ -81,7 +84,7 @@ async def test_memory_from_saving_to_purging(proxy, connect, monkeypatch):
         await call("recall", "standup", as_of="soon")
     assert (refused.value.status, refused.value.code) == (400, "invalid_request")
     assert [each.name for each in await call("partitions")] == [(await call("whoami")).partition] == ["ana/é 1%"]
-    assert (await call("purge", "ana/é 1%")).receipt["counters"]["sources"] == 4
+    assert (await call("purge", "ana/é 1%")).receipt["counters"]["sources"] == 5
     assert (await call("status")).sources == (await call("request", "get", "status"))["sources"] == 0
 
 

@@ -58,6 +58,7 @@ class Client(BaseClient):
     status = _one(operations.status)
     whoami = _one(operations.whoami)
     source = _one(operations.source)
+    correct = _one(operations.correct)
     decide = _one(operations.decide)
     add_document = _one(operations.add_document)
     document = _one(operations.document)

@@ -114,6 +114,11 @@ def source(id_: str, /) -> Call[replies.Source]:
     return Call(replies.Source, "GET", f"/sources/{_id(id_)}")
 
 
+def correct(id_: str, /, text: str) -> Call[replies.Saved]:
+    """Saves a note that takes the place of a source."""
+    return Call(replies.Saved, "POST", f"/sources/{_id(id_)}/correct", {"text": text})
+
+
 def reviews(state: State = "open", *, page_size: int | None = None) -> Call[Page[replies.Finding]]:
     return Call(Page[replies.Finding], "GET", "/reviews", query={"state": state, "limit": page_size})
 

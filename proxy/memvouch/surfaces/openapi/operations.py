@@ -1,17 +1,22 @@
 """What each route of the memory API takes and gives. A new route needs a line here, and a test says so."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, defstruct
 from msgspec.structs import fields
 
 from memvouch.clients import replies
 from memvouch.clients.replies import Page, Signed
+from memvouch.evidence.sources import Authority, Kind, Lane
 from memvouch.memory import live_settings
+from memvouch.memory.insights import stats
+from memvouch.memory.insights.counting import Mark
 from memvouch.settings import PartitionSettings
 from memvouch.store.facts import State
 from memvouch.surfaces import admin, conversations, documents, forgetting, rest
+from memvouch.surfaces.insights import memories, proposals
+from memvouch.wire.rawjson import Json
 
 
 class Operation(Struct, frozen=True):
@@ -19,7 +24,7 @@ class Operation(Struct, frozen=True):
 
     name: str
     summary: str
-    gives: Any = dict[str, Any]
+    gives: Any = Json
     takes: Any = None
     query: Mapping[str, Any] = {}
     required: tuple[str, ...] = ()
@@ -28,6 +33,11 @@ class Operation(Struct, frozen=True):
     paged: bool = True
 
 
+def _words(*words: str) -> Any:
+    return Literal[words]
+
+
+_TRAFFIC, _MARKS = {"model": str, "key": str}, _words(*map(str.lower, Mark.__members__))
 Size = Annotated[int, Meta(ge=0, lt=10**15)]
 Credentials = Page[replies.Credential]
 Changes = defstruct(
@@ -102,4 +112,31 @@ OPERATIONS = {
     "GET /admin/tenant": Operation("tenant", "The tenant's limits and spending", replies.Tenant),
     "GET /admin/changes": Operation("changes", "List changes to keys and credentials", Page[Signed]),
     "GET /openapi.json": Operation("openapi", "This document"),
+    "POST /sources/{id}/correct": Operation(
+        "correct", "Put a note in a source's place", replies.Saved, memories.Correction
+    ),
+    # The console's views. Their replies follow its pages, and are not described.
+    "GET /stats": Operation(
+        "stats", "Sum up the requests of a period", query={"period": _words(*stats.PERIODS), **_TRAFFIC}
+    ),
+    "GET /requests": Operation(
+        "requests", "List requests", Page[Json], query={"only": _MARKS, "gate": str, "conversation": str, **_TRAFFIC}
+    ),
+    "GET /requests/{id}": Operation("request_account", "What was done to a request"),
+    "GET /requests/conversations/{id}": Operation("conversation_steps", "The requests of one conversation"),
+    "GET /memories": Operation(
+        "memories",
+        "List sources with their states",
+        Page[Json],
+        query={"authority": Authority, "lane": Lane, "kind": Kind, "only": _words("lapsing")},
+    ),
+    "POST /recall/explain": Operation("explain_recall", "Recall, with the gate's rulings", takes=memories.Search),
+    "GET /sources/{id}/history": Operation("history", "The versions of a source's facts"),
+    "GET /proposals": Operation("proposals", "List what the assistant proposed", Page[Json], query={"state": State}),
+    "POST /proposals/{id}": Operation("decide_proposal", "Accept or reject a proposal", takes=proposals.Decision),
+    "GET /graph": Operation(
+        "graph",
+        "A viewport of the memory graph",
+        query={"newest": _words("2000", "10000", "20000"), "box": str, "layout": str},
+    ),
 }
