@@ -16,12 +16,13 @@ from memvouch.store.database import Database
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support import postgres  # noqa: E402
+from tests.support import postgres, stores  # noqa: E402
 from tests.support.embedder import Embedder  # noqa: E402
 from tests.support.prompts import PROTOCOLS  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
 from tests.support.proxy import PATIENCE, InProcess, Subprocess  # noqa: E402
 
+STORES = ("sqlite", "postgres")
 _FOREIGN = ("MEMVOUCH_", "OPENAI_", "ANTHROPIC_", "XDG_", "PROMETHEUS_", "SSL_CERT_", "PG")
 _DEVELOPERS_ENVIRONMENT = dict(os.environ)
 _FETCH_MODEL = """
@@ -37,8 +38,21 @@ print(path)
 _CLUSTER = pytest.StashKey[postgres.Cluster]()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--store", choices=STORES, help="Run every test on this store. By default most run on SQLite.")
+
+
+def pytest_generate_tests(metafunc):
+    """Some run on both by default: the store's own, and those that are listed in `stores.ON_BOTH`."""
+    if "store_kind" in metafunc.fixturenames:
+        chosen, node = metafunc.config.getoption("store"), metafunc.definition
+        if not chosen and stores.runs_on_both(node):
+            metafunc.parametrize("store_kind", STORES, indirect=True)
+
+
 def pytest_configure(config):
     """The run has one PostgreSQL. Workers of xdist inherit its folder, and the process that made that removes it."""
+    config.addinivalue_line("markers", "sqlite: about SQLite's files, so `--store postgres` skips it")
     if hasattr(config, "workerinput"):
         config.stash[_CLUSTER] = postgres.Cluster(os.environ["TESTS_CLUSTER"])
     else:
@@ -78,7 +92,25 @@ def database_url(new_database):
     return new_database()
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(autouse=True)
+def store_kind(request):
+    kind = getattr(request, "param", request.config.getoption("store") or "sqlite")
+    if kind == "postgres" and stores.needs_sqlite(request.node):
+        pytest.skip("it is about SQLite's files")
+    return kind
+
+
+@pytest.fixture(autouse=True)
+def database_of(request, store_kind):
+    """Gives the `database` setting that goes with a data directory. On PostgreSQL, commands get that one too."""
+    if store_kind == "sqlite":
+        yield lambda data: ""
+    else:
+        with stores.on_postgres(request.getfixturevalue("new_database")) as url_of:
+            yield url_of
+
+
+@pytest.fixture(params=STORES)
 async def sql(request, tmp_path):
     """An empty store's `Sql`, of each kind."""
     if request.param == "sqlite":
@@ -164,8 +196,9 @@ async def _launch(provider):
         arguments = {"auto_decompress": False, "skip_auto_headers": ["Accept-Encoding"], "timeout": timeout}
         async with aiohttp.ClientSession(**arguments) as session:
 
-            async def launch(kind, *own):
+            async def launch(kind, database, *own):
                 proxy = kind(session, provider, *own)
+                proxy.database_url = database if database.startswith("postgres") else ""
                 proxies.push_async_callback(proxy.stop)
                 return await proxy.start()
 
@@ -173,21 +206,24 @@ async def _launch(provider):
 
 
 @pytest.fixture
-def start_proxy(_launch, tmp_path, tokenizer):
+def start_proxy(_launch, tmp_path, tokenizer, database_of):
     """Takes settings as the TOML file would give them. The proxies of one test share a store unless `data` differs."""
 
     def start(*, data=tmp_path / "data", tokenizer=tokenizer, model=None, **settings):
-        return _launch(InProcess, data, tokenizer, settings, model)
+        settings["database"] = settings.get("database") or database_of(data)
+        return _launch(InProcess, settings["database"], data, tokenizer, settings, model)
 
     return start
 
 
 @pytest.fixture
-def spawn_proxy(_launch, tmp_path):
+def spawn_proxy(_launch, tmp_path, database_of):
     """Takes more flags for `memvouch serve`, and more environment variables."""
 
     def spawn(*flags, data=tmp_path / "data", **environment):
-        return _launch(Subprocess, data, flags, environment)
+        if database := environment.get("MEMVOUCH_DATABASE") or database_of(data):
+            environment["MEMVOUCH_DATABASE"] = database
+        return _launch(Subprocess, database, data, flags, environment)
 
     return spawn
 

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from memvouch.store import StoreError
-from memvouch.store.sqlite.rows import LIST, listed
+from memvouch.store.sql.rows import LIST, listed
 
 ADD = "INSERT INTO progress VALUES (?, ?)"
 

@@ -25,6 +25,7 @@ full_page_writes = {fsync}
 max_connections = 300
 shared_buffers = 64MB
 """
+LOCK_FOR_WRITING = "BEGIN; LOCK scopes, sources, turns, edits, receipts, erasures, passages, facts IN EXCLUSIVE MODE"
 _ACCESS = "local all postgres trust\nlocal all all password\n"
 
 
@@ -137,6 +138,13 @@ def as_superuser(url):
 
     url = url.replace(f"{ROLE}:{PASSWORD}@", "postgres@")
     return psycopg.connect(url, autocommit=True, options="-c search_path=memvouch,public")
+
+
+def every_row(url):
+    with as_superuser(url) as db:
+        tables = db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'memvouch'").fetchall()
+        values = [value for (table,) in tables for row in db.execute(f"SELECT * FROM {table}") for value in row]
+    return b" ".join(each if isinstance(each, bytes) else str(each).encode() for each in values)
 
 
 def _signal(pids, number):

@@ -31,17 +31,20 @@ def read(signed: bytes) -> Checkpoint | None:
 
 
 class Witness:
-    """A store that is put back from a backup does not match this file, or comes without it."""
+    """A store that is put back from a backup does not match this file, or comes without it.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    One that is not `required` is a replica's own, so a new replica has none, and that says nothing of the store.
+    """
+
+    def __init__(self, path: Path, *, required: bool = True) -> None:
+        self.path, self._required = path, required
 
     def read(self) -> bytes | None:
-        """None if there is no file."""
+        """None if it is required and there is no file."""
         try:
             return self.path.read_bytes()
         except FileNotFoundError:
-            return None
+            return None if self._required else b""
         except OSError as error:
             raise StoreError(f"cannot read {self.path.name}: {error.strerror}") from None
 

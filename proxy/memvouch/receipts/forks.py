@@ -1,5 +1,7 @@
 """Finds out whether a store's log is still the one that was last signed for."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from memvouch.receipts import checkpoints, keyring, signing
@@ -16,7 +18,7 @@ class Doubt(Struct, frozen=True):
     head: Head
     # A checkpoint that the tree does not bear out, and that no fork has accounted for.
     lost: Checkpoint | None
-    # The store came without its witness, so the log may have gone on elsewhere.
+    # The store came without its witness, or was restored elsewhere, so the log may have gone on elsewhere.
     is_copy: bool
 
     @property
@@ -31,16 +33,22 @@ async def doubt(store: Store, witness: Witness | None, keys: Keys) -> Doubt:
     copy = witness.read() if witness else b""
     head = await log.head()
     for each in filter(None, (checkpoints.read(copy or b""), stored)):
-        holds = each.log == head.name and each.size <= head.size and await Tree(log).root(each.size) == each.root
+        # A fork that lost nothing needs no trust. Replicas with keys of their own would otherwise take turns to fork.
+        is_known = each.log == head.name or each.log in _left(await keyring.readable(store, FORK))
+        holds = is_known and each.size <= head.size and await Tree(log).root(each.size) == each.root
         if not holds and each.log not in await _given_up(store, keys):
             return Doubt(head, each, is_copy=False)
-    return Doubt(head, None, is_copy=copy is None and stored is not None and stored.log == head.name)
+    was_signed = stored is not None and stored.log == head.name
+    return Doubt(head, None, is_copy=was_signed and (copy is None or await log.has_moved()))
 
 
 async def _given_up(store: Store, keys: Keys) -> set[str]:
     trusted = (await keyring.trusted(store, keys)).every
-    entries = [each for each in await keyring.readable(store, FORK) if not signing.problem(each, trusted)]
-    return {name for each in entries if each["kind"] == FORK for name in left_by(each)}
+    return _left([each for each in await keyring.readable(store, FORK) if not signing.problem(each, trusted)])
+
+
+def _left(entries: list[dict[str, Any]]) -> set[str]:
+    return {name for each in entries if each.get("kind") == FORK for name in left_by(each)}
 
 
 def left_by(fork: dict[str, object]) -> list[str]:

@@ -46,7 +46,8 @@ class Inspection:
                 "from a backup, or rewritten; the next `memvouch serve` enters that in the ledger as a fork",
             )
         elif doubt.is_copy:
-            said = f"{witness.path.name} is missing, so this is a copy or a backup; serving it will fork the log"
+            sign = f"{witness.path.name} is missing" if witness.read() is None else "it was signed in another database"
+            said = f"{sign}, so this is a copy or a backup; serving it will fork the log"
             self.report.notes.append(Finding("copy", said))
 
     async def _tree(self, log: Log, head: Head, on_progress: Callable[[int, int], None]) -> None:

@@ -36,7 +36,7 @@ class Log(ABC):
 
     @abstractmethod
     async def waiting(self, limit: int) -> list[Entry]:
-        """The oldest of the entries that were written after the last leaf's."""
+        """The oldest of the entries that wait for their leaves."""
 
     @abstractmethod
     async def append(self, leaves: Sequence[Leaf], patience: float) -> bool: ...
@@ -55,6 +55,10 @@ class Log(ABC):
     @abstractmethod
     async def outside(self, size: int) -> list[tuple[str, bool]]:
         """The ids of entries that are not among the first `size` leaves, and whether each is newer than those."""
+
+    async def has_moved(self) -> bool:
+        """Whether the database itself can tell that it is not the one in which the checkpoint was stored."""
+        return False
 
     @abstractmethod
     async def keep_checkpoint(self, signed: bytes, replacing: Head, patience: float) -> bool:

@@ -13,9 +13,8 @@ from memvouch.store.postgres.session import Session
 
 T = TypeVar("T")
 _HEAVY_SECONDS, _LEAST_PATIENCE = 60.0, 0.05
-# Advisory locks, always taken in this order. The first is the store's, and each scope has the other two.
-_WRITING, _CHANGING, _ERASING = range(schema.LOCKS + 1, schema.LOCKS + 4)
-EXCLUDE_WRITERS = f"SELECT pg_advisory_xact_lock({_WRITING}, 0)"
+# Advisory locks, always taken in this order. Each scope has its own `_CHANGING` and `_ERASING`.
+_WRITING, _CHANGING, _ERASING, _LOGGING = range(schema.LOCKS + 1, schema.LOCKS + 5)
 _BESIDE_WRITERS = f"SELECT pg_advisory_xact_lock_shared({_WRITING}, 0)"
 
 
@@ -48,7 +47,11 @@ class PostgresDatabase:
 
     def alone(self) -> "PostgresDatabase":
         """No write to any scope runs beside it. So no row can turn up later with a lower number than it has seen."""
-        return self._view(schema.EVERY_SCOPE, EXCLUDE_WRITERS)
+        return self._view(schema.EVERY_SCOPE, f"SELECT pg_advisory_xact_lock({_WRITING}, 0)")
+
+    def logging(self) -> "PostgresDatabase":
+        """For the ledger's tree and checkpoints. Such writes take turns, and no other waits for them."""
+        return self._view(schema.EVERY_SCOPE, f"SELECT pg_advisory_xact_lock({_LOGGING}, 0)")
 
     async def read(self, work: Callable[[Session], T], *, heavy: bool = False) -> T:
         def fenced(session: Session) -> T:

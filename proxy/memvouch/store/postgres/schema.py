@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from importlib import resources
 
 import psycopg
@@ -27,22 +29,39 @@ _UNFENCED = """SELECT attrelid::regclass::text, attname::text FROM pg_attribute 
 log = logging.getLogger(__name__)
 
 
-def opened(address: Address) -> Session:
-    """A connection to a store in the present format. It blocks, so it is for start-up."""
+@contextmanager
+def connected(address: Address) -> Iterator[Session]:
+    """It blocks, so it is for start-up and for commands. The connection is closed if anything fails."""
+    session = None
     try:
-        session = Session(address)
-    except psycopg.Error as error:
+        yield (session := Session(address))
+    except (psycopg.Error, StoreError) as error:
+        if session:
+            session.close()
         raise StoreError(f"cannot open {address}: {address.explain(error)}") from None
-    try:
+
+
+def opened(address: Address) -> Session:
+    """A connection to a store in the present format."""
+    with connected(address) as session:
         _check_server(session)
         migrate(session)
         if bypasses_fence(session):
             advice = "connect as a role that is no superuser and lacks BYPASSRLS"
             log.warning("row_security_bypassed", extra={"fields": {"advice": advice}})
-    except (psycopg.Error, StoreError) as error:
-        session.close()
-        raise StoreError(f"cannot open {address}: {address.explain(error)}") from None
-    return session
+        return session
+
+
+def exists(address: Address) -> bool:
+    with connected(address) as session, closing(session):
+        return _format(session, max(scripts())) > 0
+
+
+def is_in_use(address: Address) -> bool:
+    query = """SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid()
+               AND application_name = current_setting('application_name')"""
+    with connected(address) as session, closing(session):
+        return bool(session.execute(query).fetchall())
 
 
 def bypasses_fence(session: Session) -> bool:

@@ -1,4 +1,8 @@
-"""The way to either database for queries that SQLite and PostgreSQL both take, with `?` for each value."""
+"""The way to either database for queries that SQLite and PostgreSQL both take, with `?` or `:name` for each value.
+
+The modules of this folder are the store, as far as the two have it in common. `postgres/dialect.py` lists the
+spellings of SQLite that a query may use, and `engine.py` what each database does in its own way.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
@@ -24,12 +28,17 @@ class Connection(Protocol):
 
     def executemany(self, query: str, rows: Iterable[Any], /) -> object: ...
 
+    def __enter__(self) -> object: ...
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any, /) -> object:
+        """Commits the transaction that was begun, or rolls it back."""
+
 
 class Sql(Protocol):
     """Any method may raise StoreError. `heavy` work may take milliseconds, and leaves the event loop."""
 
     def within(self, scope: Scope) -> "Sql":
-        """For one scope's rows. Where the database can, it hides all others."""
+        """For one scope's rows. Where the database can, it hides all others. Such writes take turns."""
 
     async def read(self, work: Callable[[Connection], T], *, heavy: bool = False) -> T: ...
 

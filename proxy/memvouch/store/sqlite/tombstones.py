@@ -1,33 +1,12 @@
-"""What is left of erased text: a keyed hash, by which it is known again."""
+"""Tombstones, and where SQLite may have left a copy of a row that it moved."""
 
-from collections.abc import Iterable
 from sqlite3 import Connection
 
-from memvouch.evidence import words
-from memvouch.evidence.sources import Scope
-from memvouch.store.sqlite import rows
+from memvouch.store.sql import rows
+from memvouch.store.sql.tombstones import *  # noqa: F403
 
-_TRIVIAL_CHARACTERS = 40
 # A page holds fewer rows than this, and a move reaches no further than two pages.
 _MOVED_ROWS = 400
-
-
-def of(scope: Scope, text: str) -> int | None:
-    """None for "ok" and its like, which say nothing, and would never be captured again in any conversation."""
-    if len(text) < _TRIVIAL_CHARACTERS and not words.terms(text):
-        return None
-    return rows.hashed(scope, f"erased {' '.join(text.split())}")
-
-
-def add(db: Connection, scope: Scope, texts: Iterable[str], erasure: int) -> None:
-    hashes = [found for text in texts if (found := of(scope, text)) is not None]
-    query = "INSERT OR IGNORE INTO tombstones SELECT ?, value, ? FROM json_each(?)"
-    db.execute(query, (scope.number, erasure, rows.listed(hashes)))
-
-
-def has(db: Connection, scope: Scope, text: str) -> bool:
-    query = "SELECT 1 FROM tombstones WHERE scope = ? AND hash = ?"
-    return bool(db.execute(query, (scope.number, of(scope, text))).fetchall())
 
 
 def note_move(db: Connection, table: str, low: int, high: int) -> None:

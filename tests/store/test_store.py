@@ -1,6 +1,8 @@
-import sqlite3
-from contextlib import closing
+"""What any store must do."""
 
+import sqlite3
+
+import psycopg
 import pytest
 from msgspec.structs import replace
 
@@ -17,11 +19,6 @@ FERRY = source("The ferry leaves at noon", link=b"link")
 TURN = Turn(chain=b"chain", attempt=0, time=1.0, model="m", upstream="openai")
 EDIT = Edit(id="ed_1", injections={0: "evidence"}), Proof(injected=["src_1"])
 RECEIPT = StoredReceipt("rcpt_1", b"{}", "ed_1")
-
-
-def execute(path, statement):
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        db.execute(statement)
 
 
 async def save(store, scope, saved):
@@ -167,29 +164,29 @@ async def test_edits_come_with_their_ancestors_only(store, scope):
     assert await store.proofs("rcpt_1") == [EDIT[1], child[1]]
 
 
-async def test_a_cycle_of_edits_ends(store, scope, path):
+async def test_a_cycle_of_edits_ends(store, scope, execute):
     await store.commit(scope, Batch(edits=[EDIT]), 0)
-    execute(path, "UPDATE edits SET parent = id")
+    execute("UPDATE edits SET parent = id")
     assert await store.edits(scope, "ed_1") == [EDIT]
 
 
-@pytest.mark.parametrize("damage", ["x'7b'", "7"])
-async def test_a_damaged_record_is_a_store_error(store, scope, path, damage):
+@pytest.mark.parametrize("damage", ["'{'", "'7'"])
+async def test_a_damaged_record_is_a_store_error(store, scope, execute, damage):
     await store.commit(scope, Batch(edits=[EDIT], turn=TURN), 0)
-    execute(path, f"UPDATE edits SET body = {damage}")
-    execute(path, f"UPDATE turns SET body = {damage}")
+    execute(f"UPDATE edits SET body = {damage}")
+    execute(f"UPDATE turns SET body = {damage}")
     with pytest.raises(StoreError, match="damaged"):
         await store.edits(scope, "ed_1")
     with pytest.raises(StoreError, match="damaged"):
         await store.turn(scope, b"chain", NO_MARKS)
 
 
-async def test_receipts_are_append_only(store, scope, path):
+async def test_receipts_are_append_only(store, scope, execute):
     await store.commit(scope, Batch(receipt=RECEIPT), 0)
     await store.commit(scope, Batch(receipt=replace(RECEIPT, signed=b"[]")), 0)
     for statement in ("UPDATE receipts SET signed = '[]'", "DELETE FROM receipts"):
-        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-            execute(path, statement)
+        with pytest.raises((sqlite3.IntegrityError, psycopg.IntegrityError), match="append-only"):
+            execute(statement)
     assert await store.list_receipts(None, "", 10) == [RECEIPT]
 
 

@@ -1,0 +1,67 @@
+"""The index's queue, and how far the index has got."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+
+from memvouch.evidence.sources import Scope, Source
+from memvouch.store.index import Analysis, Index
+from memvouch.store.sql import Connection, Sql, facts, passages, rows
+from memvouch.store.sql.rows import SCOPE, SCOPE_WIDTH, SOURCE
+
+MODEL = "(SELECT number FROM models WHERE identity = :model)"
+# Past this many passages, a write may take milliseconds and leaves the event loop.
+HEAVY_BATCH = 8
+
+
+class SqlIndex(Index):
+    def __init__(self, database: Sql) -> None:
+        self._database = database
+
+    async def waiting(self, scope: Scope | None, limit: int) -> list[tuple[Scope, Source]]:
+        which = "WHERE unindexed.scope = :scope ORDER BY source DESC" if scope else "ORDER BY unindexed.scope, source"
+        query = f"""SELECT {SCOPE}, {SOURCE} FROM unindexed CROSS JOIN sources ON sources.number = source
+                    CROSS JOIN scopes ON scopes.number = unindexed.scope {which} LIMIT :limit"""
+        database = self._database.within(scope) if scope else self._database
+        queued = await database.rows(query, {"scope": scope and scope.number, "limit": limit})
+        return [(Scope(*row[:SCOPE_WIDTH]), rows.source_of(row[SCOPE_WIDTH:])) for row in queued]
+
+    async def add(self, analyses: Sequence[Analysis], patience: float) -> None:
+        for scope, group in groupby(analyses, key=lambda each: each.scope):
+            own = list(group)
+            heavy = sum(len(each.passages) for each in own) > HEAVY_BATCH
+            await self._database.within(scope).write(partial(_add, own), patience, heavy=heavy)
+
+    async def pending(self, scope: Scope, model: str | None) -> int:
+        unembedded = """UNION SELECT source FROM vectors JOIN passages ON passages.number = passage
+                         WHERE vectors.scope = :scope AND model %s"""
+        lacking = (f"< coalesce({MODEL}, 1 << 62)", f"> {MODEL}") if model is not None else ()
+        query = f"""SELECT count(*) FROM (SELECT source FROM unindexed WHERE scope = :scope
+                    UNION SELECT source FROM facts INDEXED BY facts_to_compare WHERE scope = :scope AND NOT compared
+                    {" ".join(unembedded % each for each in lacking)}) AS queued"""
+        [(count,)] = await self._database.within(scope).rows(query, {"scope": scope.number, "model": model}, heavy=True)
+        return int(count)
+
+    async def latest_model(self) -> str:
+        query = """SELECT identity FROM vectors NOT INDEXED CROSS JOIN models ON models.number = model
+                   ORDER BY vectors.number DESC LIMIT 1"""
+        return next((str(identity) for (identity,) in await self._database.rows(query, heavy=True)), "")
+
+    async def holds_any(self, scope: Scope) -> bool:
+        query = """SELECT 1 FROM scopes WHERE number = ?
+                   AND (passages > 0 OR EXISTS (SELECT 1 FROM unindexed WHERE scope = number))"""
+        return bool(await self._database.within(scope).rows(query, (scope.number,)))
+
+
+def _add(analyses: Sequence[Analysis], db: Connection) -> None:
+    # Leaving the queue is the claim, so two workers never index a source twice.
+    claim = """DELETE FROM unindexed WHERE scope = :scope
+               AND source = (SELECT number FROM sources WHERE scope = :scope AND id = :id) RETURNING source"""
+    for each in analyses:
+        for (number,) in db.execute(claim, {"scope": each.scope.number, "id": each.source.id}).fetchall():
+            insert(db, number, each)
+
+
+def insert(db: Connection, source_number: int, analysis: Analysis) -> None:
+    passages.insert(db, source_number, analysis)
+    facts.insert(db, source_number, analysis)

@@ -1,0 +1,19 @@
+"""The one way in which a source's row is written."""
+
+import msgspec
+
+from memvouch.evidence.sources import Scope, Source
+from memvouch.store.sql import Connection, engine
+from memvouch.store.sql.rows import SOURCE_COLUMNS
+
+
+def insert_source(db: Connection, scope: Scope, source: Source) -> int | None:
+    """The new row's number. A source is never changed, but it may take the place of a mark that withheld it."""
+    query = f"""INSERT INTO sources (scope, {SOURCE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT (scope, id) DO UPDATE
+                SET text = excluded.text, status = excluded.status, shared = excluded.shared
+                WHERE sources.status = 'withheld' AND excluded.status != 'withheld' RETURNING number"""
+    for (number,) in db.execute(query, (scope.number, *msgspec.structs.astuple(source)[:-1])).fetchall():
+        engine.of(db).note_write(db, "sources", number)
+        return int(number)
+    return None

@@ -1,0 +1,54 @@
+"""Which tests run on which store."""
+
+import sqlite3
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from memvouch.settings import loading
+
+# The beginnings of test ids.
+ON_BOTH = ("tests/store/test_store.py",)
+# Those about SQLite's files, besides any with the mark `sqlite` and any that open such a file.
+SQLITE_ONLY = (
+    "tests/store/test_database.py",
+    "tests/store/test_formats.py",
+    "tests/store/test_remnants.py",
+    "tests/store/test_shelves.py",
+    "tests/cli/porting/test_backup.py",
+    "tests/memory/test_erasure.py::test_a_restored_database",
+    "tests/memory/test_erasure_faults.py::test_a_crash_after_any_step",
+    "tests/memory/test_erasure_faults.py::test_a_restored_store",
+    "tests/memory/test_erasure_faults.py::test_nothing_is_signed_while_a_reader",
+)
+
+
+def runs_on_both(node):
+    return node.nodeid.startswith(ON_BOTH) and not needs_sqlite(node)
+
+
+def needs_sqlite(node):
+    return node.nodeid.startswith(SQLITE_ONLY) or node.get_closest_marker("sqlite") is not None
+
+
+@contextmanager
+def on_postgres(new_database):
+    """Gives each data directory a database of its own in the place of its file."""
+    url_of, load, connect = cache(lambda data: new_database()), loading.load, sqlite3.connect
+
+    def loaded(*arguments):
+        settings = load(*arguments)
+        return settings if settings.database else replace(settings, database=url_of(Path(settings.data)))
+
+    def connected(file, *arguments, **more):
+        if str(file).endswith("memvouch.db"):
+            pytest.skip("it opens SQLite's file")
+        return connect(file, *arguments, **more)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(loading, "load", loaded)
+        patch.setattr(sqlite3, "connect", connected)
+        yield url_of
