@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from memvouch.evidence.sources import Authority
 from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
-from memvouch.memory.documents.service import ConflictError, NameTakenError, NoSuchDocumentError
+from memvouch.memory.documents.errors import ConflictError, NameTakenError, NoSuchDocumentError
 from memvouch.memory.documents.uploads import DocumentTooLargeError, InvalidDocumentError, Upload
 from memvouch.memory.eraser import UnfinishedError
 from memvouch.memory.offload import offload

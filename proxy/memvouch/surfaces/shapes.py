@@ -9,7 +9,7 @@ import msgspec
 from memvouch.evidence import borrowed, quoting
 from memvouch.evidence.gate import Candidate, Verdict
 from memvouch.evidence.sources import Extract, Source, iso_time
-from memvouch.memory.documents.service import Part
+from memvouch.memory.documents.catalogue import Part
 from memvouch.memory.forgetting import Forgotten
 from memvouch.memory.review.deep import REVIEWED
 from memvouch.receipts.receipt import Review

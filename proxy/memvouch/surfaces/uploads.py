@@ -26,6 +26,7 @@ class Form(Struct, frozen=True):
     filename: str
     media_type: str
     fields: dict[str, str]
+    has_file: bool = True
 
 
 def invalid(message: str) -> RefusalError:
@@ -41,6 +42,10 @@ async def json_body(call: Call, kind: type[Body]) -> Body:
     if decoded is None:
         raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
     return converted(await offload(len(decoded) // 16, lambda: parsed("the body", decoded)), kind)
+
+
+async def optional_body(call: Call) -> Json:
+    return await call.body(dict[str, Any]) if call.request.body_exists else {}
 
 
 def parsed(what: str, raw: bytes) -> Any:
@@ -66,7 +71,7 @@ def metadata(value: Json | None) -> str | None:
         raise invalid("`metadata` is nested too deeply") from None
 
 
-async def form(call: Call) -> Form:
+async def form(call: Call, *, needs_file: bool = True) -> Form:
     if not is_form(call):
         raise invalid("the body must be multipart/form-data")
     if bodies.encoding_of(call.request) not in ("", "identity"):
@@ -74,9 +79,12 @@ async def form(call: Call) -> Form:
     if (call.request.content_length or 0) > LARGEST + _MOST_FIELDS * _LARGEST_FIELD:
         raise bodies.too_large(LARGEST)
     try:
-        return await _form(call)
+        found = await _form(call)
     except (ValueError, AssertionError, RuntimeError, HttpProcessingError):
         raise invalid("the body is not complete, valid multipart/form-data") from None
+    if needs_file and not found.has_file:
+        raise invalid("the form has no `file`")
+    return found
 
 
 async def _form(call: Call) -> Form:
@@ -95,9 +103,7 @@ async def _form(call: Call) -> Form:
             fields[part.name or ""] = (await _content(part, _LARGEST_FIELD)).decode()
     else:
         raise invalid("the form has too many fields")
-    if not files:
-        raise invalid("the form has no `file`")
-    return Form(*files[0], fields)
+    return Form(*files[0], fields) if files else Form(b"", "", "", fields, has_file=False)
 
 
 async def _content(part: BodyPartReader, limit: int) -> bytes:

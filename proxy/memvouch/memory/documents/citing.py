@@ -38,7 +38,7 @@ async def cited(store: Store, scope: Scope, found: list[Candidate]) -> list[Cand
         document, slot = owners[source.id]
         if slot:
             if source.id not in sources:
-                name = document.name or (document.labels and document.labels.title) or ""
+                name = document.name or document.title or ""
                 marks = _headings(source.text, earlier.get(slot.heading, "")) if has_headings(document) else ()
                 citation = Citation(document.id, name, slot.page, slot.line, marks)
                 sources[source.id] = Cited(*astuple(source), citation)  # type: ignore[call-arg]

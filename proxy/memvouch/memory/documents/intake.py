@@ -95,7 +95,7 @@ class Intake:
             log.warning("document_interrupted", extra={"fields": {"document": document.id, "exit": error.args[0]}})
             return
         else:
-            reusable = await sql.read(lambda db: reading.reusable(db, scope, document, erased_too=False), heavy=True)
+            reusable = await sql.read(lambda db: reading.reusable(db, scope, document, lapsed_too=False), heavy=True)
             layout = await asyncio.to_thread(versions.lay_out, scope, document, pieces, reusable)
         for at in range(0, len(layout.new), _PARTS_AT_ONCE):
             some = layout.new[at : at + _PARTS_AT_ONCE]
@@ -125,7 +125,7 @@ class Intake:
         )
         pieces = await extraction.extract(content, Format(document.media_type))
         rules = Withholding.of(self._settings, scope.partition)
-        if rules.exclude and await asyncio.to_thread(lambda: rules.excludes("".join(each.text for each in pieces))):
+        if await asyncio.to_thread(_is_excluded, rules, pieces):
             raise UnreadableError(uploads.EXCLUDED)
         return pieces
 
@@ -136,7 +136,9 @@ class Intake:
         sql = self._store.sql.within(scope)
         sources = await sql.read(lambda db: [s for id_ in ids for s in reading.all_sources(db, scope, id_)], heavy=True)
         receipt = await self._eraser.erase(scope, {*sources, *also}, marks)
-        await sql.write(lambda db: [writing.drop(db, scope.number, id_) for id_ in ids], SAVE_PATIENCE, heavy=True)
+        await sql.write(
+            lambda db: writing.drop_all(db, [(scope.number, id_) for id_ in ids]), SAVE_PATIENCE, heavy=True
+        )
         return receipt
 
     async def tidy(self) -> bool:
@@ -144,13 +146,17 @@ class Intake:
         if self._journal.barred:
             return False
         if purged := await sql.read(reading.purged, heavy=True):
-            await sql.write(lambda db: [writing.drop(db, *each) for each in purged], SAVE_PATIENCE, heavy=True)
+            await sql.write(lambda db: writing.drop_all(db, purged), SAVE_PATIENCE, heavy=True)
         if not (ripe := await sql.read(lambda db: reading.retired(db, before, MOST_RETIRED), heavy=True)):
             return False
         scope, sources = ripe
         await self._eraser.erase(scope, sources, {"integration_path": "documents"})
         await sql.within(scope).write(lambda db: writing.drop_slots(db, scope, sources), SAVE_PATIENCE, heavy=True)
         return True
+
+
+def _is_excluded(rules: Withholding, pieces: Sequence[Piece]) -> bool:
+    return bool(rules.exclude) and rules.excludes("".join(each.text for each in pieces))
 
 
 def _claim(scope: Scope, id_: str, db: Connection) -> Document | None:

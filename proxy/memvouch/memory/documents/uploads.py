@@ -42,8 +42,10 @@ class Upload(Struct, frozen=True, kw_only=True):
     observed_at: float | None = None
     authority: Authority = Authority.OBSERVED
     private_to: str = ""
-    # A short text is stored as a note: the user's own statement, which may join the profile and replace a fact.
+    # If it is short, it is stored as a note: the user's own statement, which may join the profile and replace a fact.
     as_note: bool = False
+    # It is added to the document of that name, unless it repeats or rewrites that.
+    appends: bool = False
     # It is refused unless the document is at this version; 0 means that there must be none.
     if_version: int | None = None
     # Whoever sends it has not chosen it this time, so what has been erased of it stays erased.

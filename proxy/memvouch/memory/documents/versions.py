@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from memvouch.evidence.sources import Kind, Lane, Scope, Source, Status
+from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status
 from memvouch.memory import identity
 from memvouch.memory.documents.splitting import Piece
 from memvouch.store.sql import Connection
@@ -22,12 +22,18 @@ def digest(scope: Scope, document: Document, kind: Kind, text: str) -> bytes:
 
 
 def lay_out(
-    scope: Scope, document: Document, pieces: Sequence[Piece], reusable: Sequence[Slot], kind: Kind = Kind.DOCUMENT
+    scope: Scope,
+    document: Document,
+    pieces: Sequence[Piece],
+    reusable: Sequence[Slot],
+    kind: Kind = Kind.DOCUMENT,
+    after: Sequence[Slot] = (),
 ) -> Layout:
-    earlier, layout, heading = defaultdict[bytes, deque[str]](deque), Layout(), ""
+    """The parts in `after` stay as they are, and the pieces follow them."""
+    earlier, layout, heading = defaultdict[bytes, deque[str]](deque), Layout(list(after)), ""
     for slot in reusable:
         earlier[slot.digest].append(slot.source)
-    for position, piece in enumerate(pieces):
+    for position, piece in enumerate(pieces, after[-1].position + 1 if after else 0):
         same = earlier.get(hashed := digest(scope, document, kind, piece.text))
         id_ = same[0] if same else writing.new_source_id()
         slot = Slot(id_, position, hashed, piece.line, piece.page, heading)
@@ -36,7 +42,12 @@ def lay_out(
             same.popleft()
             layout.kept.append(slot)
         else:
-            about = document.authority, Lane.EXPLICIT, kind, document.observed_at
+            about = (
+                Authority.USER if kind is Kind.NOTE else document.authority,
+                Lane.EXPLICIT,
+                kind,
+                document.observed_at,
+            )
             status = Status.MASKED if piece.masked else Status.STORED
             source = Source(id_, piece.text, *about, status, private_to=document.private_to, link=hashed)
             layout.new.append((slot, source))

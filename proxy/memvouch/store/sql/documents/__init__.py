@@ -13,7 +13,7 @@ from msgspec import Struct
 from memvouch.evidence.sources import Authority
 from memvouch.store.sql import Connection
 
-_AT_ONCE = 500
+ALL, _AT_ONCE = (1 << 31) - 1, 500
 
 
 class State(StrEnum):
@@ -59,6 +59,10 @@ class Document(Struct, kw_only=True):
         return self.labels.name if self.labels else ""
 
     @property
+    def title(self) -> str | None:
+        return self.labels.title if self.labels else None
+
+    @property
     def metadata(self) -> str | None:
         return self.labels.metadata if self.labels else None
 
@@ -76,6 +80,15 @@ class Slot(Struct, frozen=True):
     line: int = 0
     page: int = 0
     heading: str = ""
+
+
+class Statement(Struct, frozen=True):
+    """A note, or a message in which the user states a fact. `metadata` is its document's, if it has one."""
+
+    id: str
+    observed_at: float
+    metadata: str | None
+    lapsed: bool
 
 
 COLUMNS = Document.__struct_fields__[:-1]

@@ -9,7 +9,7 @@ import msgspec
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Connection
-from memvouch.store.sql.documents import COLUMNS, Document, Labels, Slot, among
+from memvouch.store.sql.documents import ALL, COLUMNS, Document, Labels, Slot, Statement, among
 
 _FIELDS = ", ".join([*(f"d.{name}" for name in COLUMNS), "h.status", "h.text", "h.topic", "h.metadata"])
 _FROM = "documents d JOIN sources h ON h.scope = d.scope AND h.id = d.head"
@@ -17,6 +17,8 @@ _LIVE = "h.status = 'withheld' AND d.status != 'deleting'"
 _SLOT = "p.source, p.position, p.digest, p.line, p.page, p.heading"
 _SCOPE = "c.number, c.tenant, c.partition, c.key, c.secret, c.generation, c.erasures"
 _SCOPE_WIDTH, _SLOT_WIDTH = _SCOPE.count(",") + 1, _SLOT.count(",") + 1
+_FORGOTTEN = "EXISTS (SELECT 1 FROM forgotten f WHERE f.source = s.number)"
+_STATE = f"CASE WHEN s.status = 'erased' THEN 'erased' WHEN {_FORGOTTEN} THEN 'forgotten' ELSE '' END"
 _PARTS = """document_sources p JOIN sources s ON s.scope = p.scope AND s.id = p.source
             WHERE p.scope = ? AND p.document = ? AND p.role = 'part'"""
 
@@ -66,25 +68,48 @@ def homes(db: Connection, tenant: str, id_or_name: str) -> list[tuple[str, str]]
     return found or db.execute(query.format("name_key"), (name_key(db, tenant, id_or_name), tenant)).fetchall()
 
 
+def waiting(db: Connection, tenant: str) -> list[tuple[str, str]]:
+    query = """SELECT c.partition, d.id FROM documents d JOIN scopes c ON c.number = d.scope
+               WHERE d.status IN ('queued', 'extracting', 'deleting') AND d.status != 'deleting'
+               AND c.tenant = ? AND d.generation = c.generation ORDER BY d.id"""
+    return db.execute(query, (tenant,)).fetchall()
+
+
+def statements(db: Connection, scope: Scope, now: float) -> list[Statement]:
+    """Oldest first."""
+    query = """SELECT s.id, s.observed_at, coalesce(h.metadata, s.metadata), f.since, s.forget_after FROM sources s
+               LEFT JOIN forgotten f ON f.source = s.number
+               LEFT JOIN document_sources p ON p.scope = s.scope AND p.source = s.id
+               LEFT JOIN documents d ON d.scope = p.scope AND d.id = p.document
+               LEFT JOIN sources h ON h.scope = d.scope AND h.id = d.head
+               WHERE s.scope = ? AND s.status NOT IN ('withheld', 'erased') AND p.retired_at IS NULL
+               AND (s.kind = 'note' OR EXISTS (SELECT 1 FROM facts WHERE facts.source = s.number))
+               ORDER BY s.observed_at, s.number"""
+    return [
+        Statement(id_, observed_at, metadata, any(end is not None and end <= now for end in ends))
+        for id_, observed_at, metadata, *ends in db.execute(query, (scope.number,)).fetchall()
+    ]
+
+
 def is_taken(db: Connection, id_: str) -> bool:
     return bool(db.execute("SELECT 1 FROM documents WHERE id = ?", (id_,)).fetchall())
 
 
-def slots(db: Connection, scope: Scope, document: Document) -> list[tuple[Slot, bool]]:
-    """The parts of the version that can be read, in order, and whether each has been erased."""
-    query = f"SELECT {_SLOT}, s.status FROM {_PARTS} AND p.version = ? ORDER BY p.position"
+def slots(db: Connection, scope: Scope, document: Document) -> list[tuple[Slot, str]]:
+    """The parts of the version that can be read, in order, each with `erased`, `forgotten` or nothing."""
+    query = f"SELECT {_SLOT}, {_STATE} FROM {_PARTS} AND p.version = ? ORDER BY p.position"
     found = db.execute(query, (scope.number, document.id, document.version)).fetchall()
-    return [(Slot(*slot), status == "erased") for *slot, status in found]
+    return [(Slot(*slot), state) for *slot, state in found]
 
 
-def reusable(db: Connection, scope: Scope, document: Document, *, erased_too: bool) -> list[Slot]:
+def reusable(db: Connection, scope: Scope, document: Document, *, lapsed_too: bool) -> list[Slot]:
     """Parts that a new version may keep: those of the present one, and those of a reading that was cut short."""
-    query = f"SELECT {_SLOT}, s.status FROM {_PARTS} AND p.retired_at IS NULL ORDER BY p.position"
+    query = f"SELECT {_SLOT}, {_STATE} FROM {_PARTS} AND p.retired_at IS NULL ORDER BY p.position"
     found = db.execute(query, (scope.number, document.id)).fetchall()
-    return [Slot(*slot) for *slot, status in found if erased_too or status != "erased"]
+    return [Slot(*slot) for *slot, state in found if lapsed_too or not state]
 
 
-def texts(db: Connection, scope: Scope, id_: str, limit: int) -> list[tuple[Slot, str]]:
+def texts(db: Connection, scope: Scope, id_: str, limit: int = ALL) -> list[tuple[Slot, str]]:
     """One query, so that it cannot give parts of two versions."""
     query = f"""SELECT {_SLOT}, s.text FROM {_PARTS}
                 AND p.version = (SELECT version FROM documents WHERE scope = ? AND id = ?)
@@ -121,9 +146,11 @@ def left_behind(db: Connection, scope: Scope, erased: Sequence[str]) -> list[str
     """The other sources of the documents that have no text without these: their heads, and their older versions."""
     touched = {each.id: each for each, slot in owners(db, scope, erased).values() if slot and not each.is_waiting}
     gone = set(erased)
-    emptied = [
-        id_ for id_, each in touched.items() if all(was or p.source in gone for p, was in slots(db, scope, each))
-    ]
+
+    def is_emptied(document: Document) -> bool:
+        return all(state == "erased" or slot.source in gone for slot, state in slots(db, scope, document))
+
+    emptied = [id_ for id_, document in touched.items() if is_emptied(document)]
     return [source for id_ in emptied for source in all_sources(db, scope, id_) if source not in gone]
 
 

@@ -110,6 +110,11 @@ def drop(db: Connection, scope_number: int, id_: str) -> None:
     db.execute("DELETE FROM documents WHERE scope = ? AND id = ?", (scope_number, id_))
 
 
+def drop_all(db: Connection, documents: Sequence[tuple[int, str]]) -> None:
+    for scope_number, id_ in documents:
+        drop(db, scope_number, id_)
+
+
 def drop_slots(db: Connection, scope: Scope, sources: Sequence[str]) -> None:
     query = "DELETE FROM document_sources WHERE scope = ? AND source = ?"
     db.executemany(query, [(scope.number, source) for source in sources])

@@ -1,0 +1,206 @@
+"""Supermemory's routes over plain HTTP. tests/interop/test_supermemory.py drives them with its SDKs."""
+
+import asyncio
+
+import pytest
+
+from memvouch.gateway.errors import RefusalError
+from memvouch.memory.documents import appending
+from memvouch.surfaces.supermemory import filters
+
+LONG = (
+    "".join(f"Shelf {number} holds glaze number {number}.\n\n" for number in range(40)) + "The kiln fires on Tuesdays."
+)
+TAGGED = {"team": "Ops", "rank": 3, "live": True, "tags": ["a", "B"], "a.b": "7"}
+
+
+class Client:
+    def __init__(self, proxy):
+        self.proxy = proxy
+
+    async def __call__(self, route, status=200, **body):
+        method, _, path = route.rpartition(" ")
+        answer = await self.proxy.request(method or "POST", path, json=body or None)
+        assert answer.status == status, answer.raw
+        return answer.raw and answer.json
+
+    async def add(self, content, tag="ana", **more):
+        return (await self("/v3/documents", content=content, containerTags=[tag], **more))["id"]
+
+    async def found(self, query, tag="ana", **more):
+        return [each["memory"] for each in (await self("/v4/search", q=query, containerTag=tag, **more))["results"]]
+
+
+@pytest.fixture
+def client(proxy):
+    return Client(proxy)
+
+
+async def test_a_short_text_is_the_users_statement_and_a_long_one_a_document(proxy, client):
+    await client.add("I am vegetarian.", metadata={"from": "app"})
+    await client.add("I live in Lyon.", taskType="superrag")
+    await client.add("user: What do I drink?\nassistant: I prefer absinthe.")
+    await client.add(LONG)
+
+    answer = await client("/v4/profile", containerTag="ana", q="Am I vegetarian?")
+
+    assert answer["profile"] == {"static": ["I am vegetarian."], "dynamic": [], "buckets": {}}
+    [note] = answer["searchResults"]["results"]
+    assert (note["metadata"], note["authority"], "chunk" in note) == ({"from": "app"}, "user", False)
+    [chunk] = (await client("/v4/search", q="When does the kiln fire?", containerTag="ana"))["results"]
+    assert chunk["memory"] == chunk["chunk"]
+    assert chunk["memory"].endswith("The kiln fires on Tuesdays.")
+    [entry] = (await proxy.api("/receipts?kind=recall&limit=1", partition="ana")).json["items"]
+    assert (entry["integration_path"], entry["sources"]) == ("supermemory", [chunk["id"]])
+
+
+async def test_weak_matches_are_not_returned(proxy, client):
+    turns = [("user", "The kiln fires on Tuesdays."), ("assistant", "Noted: the kiln fires on Tuesdays at noon sharp.")]
+    turns += [("user", "The kiln room needs paint and new shelves."), ("assistant", "Porcelain comes from Limoges.")]
+    messages = [{"role": role, "content": content} for role, content in turns]
+    for _ in range(2):
+        await client("/v4/conversations", conversationId="c1", messages=messages, containerTags=["ana"])
+    await proxy.indexed(partition="ana")
+
+    assert len(await proxy.sources(partition="ana")) == 4
+    assert await client.found("kiln fires on Tuesdays") == ["The kiln fires on Tuesdays."]
+    assert await client.found("my passport number") == []
+    assert await client.found("porcelain Limoges") == ["(assistant, unconfirmed) Porcelain comes from Limoges."]
+
+
+async def test_forgetting_takes_either_kind_of_id(proxy, client):
+    document = await client.add("Project Quokka ships in May.")
+    await client.add("I bike to work.")
+    [hit] = (await client("/v4/search", q="bike to work", containerTag="ana"))["results"]
+
+    for id_ in (document, hit["id"]):
+        await client("DELETE /v4/memories", 404, containerTag="ana1", id=id_)
+        assert await client("DELETE /v4/memories", containerTag="ana", id=id_) == {"id": id_, "forgotten": True}
+
+    assert await client.found("Project Quokka") == await client.found("bike to work") == []
+    assert b"Quokka" not in proxy.on_disk()
+    await client.add("I bike to work.")
+    assert await client.found("bike to work") == ["I bike to work."]
+    await client("DELETE /v4/memories", 404, containerTag="ana", content="bike")
+    await client("DELETE /v4/memories", containerTag="ana", content="I bike to work.")
+    assert await client.found("bike to work") == []
+
+
+async def test_a_write_may_be_repeated_and_a_custom_id_adds_to_its_document(client):
+    assert len(set(await asyncio.gather(*(client.add("I bike to work.") for _ in range(5))))) == 1
+    said = ["Standup is at 9:00.", "Standup is at 9:00.", "Standup moved to 9:30.", "Standup moved to 9:30."]
+
+    [id_] = {await client.add(text, customId="standup") for text in said}
+
+    assert (await client("GET /v3/documents/standup"))["content"] == "Standup is at 9:00.\n\nStandup moved to 9:30."
+    assert await client.found("When is standup?") == ["Standup moved to 9:30."]
+    await client(f"PATCH /v3/documents/{id_}", content="Retro is on Friday.")
+    assert await client.found("When is standup?") == []
+    change = {"containerTag": "ana", "content": "I bike to work.", "newContent": "I walk to work."}
+    first, again = await client("PATCH /v4/memories", **change), await client("PATCH /v4/memories", **change)
+    assert (first, first["version"]) == (again, 2)
+    assert await client.found("How do I get to work?") == ["I walk to work."]
+
+
+@pytest.mark.parametrize(
+    ("held", "sent", "added"),
+    [
+        ("a\nb", "a\nb\nc", "\nc"),
+        ("a\nb", "b", ""),
+        ("port 80", "port 8080", "\n\nport 8080"),
+        ("not ready", "ready", "\n\nready"),
+        ("a\nb\nc", "a\nx\nc", None),
+    ],
+)
+def test_what_is_new_in_a_text_sent_again(held, sent, added):
+    assert appending.addition(held, sent) == added
+
+
+async def test_tags_keep_users_apart(proxy, client):
+    shared = await client("/v3/documents", content="Gate code is 7731.", containerTags=["project", "ana"])
+    for tag in ("ana", "bo"):
+        await client.add(f"The locker of {tag} is red.", tag, customId="locker")
+
+    async def total(*tags):
+        return (await client("/v3/search", q="gate code", containerTags=tags))["total"]
+
+    assert [await total("ana", "project"), await total("bo", "project"), await total("ana1"), await total()] == [
+        1,
+        0,
+        0,
+        0,
+    ]
+    assert (await client(f"GET /v3/documents/{shared['id']}"))["containerTags"] == ["ana", "project"]
+    assert "several" in (await client("DELETE /v3/documents/locker", 400))["error"]
+    await client(f"GET /ns/bo/document/{shared['id']}", 404)
+    assert (await client("DELETE /ns/bo/document", ids=[shared["id"]]))["count"] == 0
+    assert (await client("/v3/documents", 400, content="a", containerTag=""))["details"] == "invalid_partition"
+    assert (await client("DELETE /v3/documents/bulk", containerTags=["ana"]))["deletedCount"] == 2
+    assert b"7731." not in proxy.on_disk()
+    assert await client.found("locker", "bo") == ["The locker of bo is red."]
+
+
+async def test_a_filter_applies_before_paging_and_better_matches_do_not_hide_its_own(client):
+    documents = [{"content": f"Invoice {number} is overdue.", "metadata": {"n": number}} for number in range(120)]
+    documents[0]["content"] = "The first invoice of all, which went to the bakery on the corner, is overdue."
+    added = await client("/ns/ana/document/batch", documents=[*documents, {"content": " "}], taskType="superrag")
+    assert (added["count"], added["failed"]) == (120, 1)
+    await client.proxy.indexed(partition="ana")
+
+    page = await client("/ns/ana/list/documents?page=2&limit=2&order=asc", filter=_new("n", "lt", 5))
+
+    assert [each["metadata"]["n"] for each in page["documents"]] == [2, 3]
+    assert page["pagination"] == {"currentPage": 2, "limit": 2, "totalItems": 5, "totalPages": 3}
+    found = await client("/ns/ana/search", query="overdue invoice", filter=_new("n", "eq", 0), limit=1)
+    assert [each["memory"] for each in found["results"]] == [documents[0]["content"]]
+
+
+def _new(field, operator, value, **more):
+    return {"field": field, "operator": operator, "value": value, **more}
+
+
+def test_filters_of_both_languages():
+    old = [
+        {"key": "team", "value": "Ops"},
+        {"key": "team", "value": "ops", "ignoreCase": "true"},
+        {"key": "team", "value": "Op", "filterType": "string_contains"},
+        {"key": "rank", "value": "3"},
+        {"key": "rank", "value": "2.5", "filterType": "numeric", "numericOperator": ">"},
+        {"key": "live", "value": "true"},
+        {"key": "tags", "value": "B", "filterType": "array_contains"},
+    ]
+    for condition in old:
+        negated = condition | {"negate": True}
+        assert filters.parse({"AND": [condition, {"OR": [negated, condition]}]})(TAGGED), condition
+        assert not filters.parse({"AND": [condition, negated]})(TAGGED), condition
+        assert not filters.parse(condition)({})
+    met = [
+        _new("rank", "eq", 3.0),
+        _new("a.b", "eq", "7"),
+        _new("gone", "neq", 1),
+        _new("tags", "arrayNotContains", "b"),
+    ]
+    met += [_new("team", "contains", "OP", caseSensitive=False), _new("rank", "lte", 3)]
+    unmet = [_new("live", "eq", 1), _new("rank", "eq", "3"), _new("team", "gt", 1), _new("team", "notContains", "Op")]
+    assert filters.parse({"operator": "and", "operands": met})(TAGGED)
+    assert not filters.parse({"operator": "or", "operands": unmet})(TAGGED)
+    assert filters.parse('{"AND": [{"key": "team", "value": "Ops"}]}')(TAGGED)
+
+
+@pytest.mark.parametrize("bad", ["{", [1], {"AND": 1}, {"team": "Ops"}, _new("a", "like", "b"), _new("a", "gt", "b")])
+def test_a_filter_that_is_not_understood_is_refused(bad):
+    with pytest.raises(RefusalError):
+        filters.parse(bad)
+
+
+async def test_refusals_have_supermemorys_shape(client):
+    for route, body, cause in (
+        ("/v3/documents", {"content": "https://example.com/page"}, "fetches nothing"),
+        ("/v3/documents", {"containerTag": "ana"}, "content"),
+        ("/v3/documents/list", {"page": "0"}, "page"),
+        ("DELETE /v3/documents/bulk", {"other": 1}, "ids"),
+        ("DELETE /ns/ana?moveTo=bo", {}, "moveTo"),
+        ("DELETE /ns/ana/memories/semantic", {"query": "a"}, "dryRun"),
+    ):
+        refusal = await client(route, 400, **body)
+        assert (cause in refusal["error"], refusal["details"]) == (True, "invalid_request")
