@@ -20,7 +20,7 @@ from memvouch.memory.offload import offload
 from memvouch.memory.ranking import Ranker, Scored
 from memvouch.settings import LanePolicy
 from memvouch.store import Store
-from memvouch.store.index import Filter
+from memvouch.store.index import Filter, Probe
 
 # Each search gives so many passages, and the neighbours of the best few are added.
 _POOL, _WITH_NEIGHBOURS = 90, 16
@@ -41,18 +41,23 @@ async def find(
     if not (set_aside or await index.holds_any(scope)):
         return []
     private_to = NOWHERE if inquiry.withheld else inquiry.upstream if inquiry.private else ""
-    embedding = asyncio.create_task(embeddings.probe(query.text, private_to))
+
+    async def by_meaning() -> tuple[Probe | None, dict[int, float]]:
+        probe = await embeddings.probe(query.text, private_to)
+        return probe, await index.by_meaning(scope, probe, only, _POOL) if probe else {}
+
+    meaning = asyncio.create_task(by_meaning())
     try:
-        await asyncio.sleep(0)  # The model works while the words are looked up.
+        await asyncio.sleep(0)  # The model works while the words are looked up, and so does a large scope's search.
         days = {term for terms, _ in query.dates for term in terms}
         matches = await index.by_words(scope, query.terms | days, only, _POOL)
         waiting = [source for _, source in await index.waiting(scope, _UNINDEXED)]
         hits = await index.hits(scope, matches.numbers, model := embeddings.identity)
-        probe = await embedding if matches.total else None
+        probe, nearest = await meaning if matches.total else (None, {})
     finally:
-        embedding.cancel()
-    probe = probe if probe and probe.model == model else None
-    nearest = await index.by_meaning(scope, probe, only, _POOL) if probe else {}
+        meaning.cancel()
+    if probe and probe.model != model:
+        probe, nearest = None, {}
     similar = embeddings.similarity(np.array([*nearest.values()]))
     near = compress(nearest, ((similar >= _WORTH_READING * similar.max(initial=0)) | (len(similar) < _POOL)).tolist())
     hits += await index.hits(scope, {*near}.difference(matches.numbers), model)

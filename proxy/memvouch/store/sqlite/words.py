@@ -79,20 +79,30 @@ def search(db: Connection, scope: Scope, terms: Collection[str], only: Filter, l
         # An old passage with nothing but common words of the query is in none of the lists.
         rarest = sorted(cut, key=frequencies.__getitem__)[:3]
         together = _holding(db, " AND ".join(phrases[term] for term in rarest), most)
-        lists |= {term: np.union1d(lists[term], together) for term in rarest}
+        lists |= {term: np.concatenate([lists[term], together[together < lists[term][-1]]]) for term in rarest}
     weights = [scoring.rarity(frequencies[term], total) for term in lists]
     numbers, places = np.unique(np.concatenate([*lists.values()]), return_inverse=True)
     held = np.bincount(places, np.repeat(weights, [len(found) for found in lists.values()]))
-    scores = held * _WORTH[numbers % (1 << _LOW_BITS)]
-    # Reversed, so that of equals the newest comes first.
-    ranked = numbers[::-1][np.argsort(-scores[::-1], kind="stable")]
+    scores = held * _WORTH[numbers & _LOW[-1]]
     if only != Filter():
-        ranked = np.array(passing(db, ranked[:_FILTERED].tolist(), only), np.int64)
+        ranked = np.array(passing(db, _best_first(numbers, scores)[:_FILTERED].tolist(), only), np.int64)
     else:
         limit = min(limit, max(limit // 4, int(np.count_nonzero(scores >= _WORTH_READING * scores.max()))))
+        # Only those that can be taken are sorted.
+        taken = _is_note(numbers) | (scores >= np.sort(scores)[-limit:][0])
+        ranked = _best_first(numbers[taken], scores[taken])
     # What was saved on purpose must not be crowded out by what was only seen passing.
-    saved = ranked[ranked % (1 << _LOW_BITS) >> _LENGTH_BITS == _NOTE][: limit // 4]
+    saved = ranked[_is_note(ranked)][: limit // 4]
     return Matches(list(dict.fromkeys([*ranked[:limit].tolist(), *saved.tolist()])), total, notes, frequencies)
+
+
+def _is_note(numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return np.equal((numbers & _LOW[-1]) >> _LENGTH_BITS, _NOTE)
+
+
+def _best_first(numbers: NDArray[np.int64], scores: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Takes rising numbers. Of equals, the newest comes first."""
+    return numbers[::-1][np.argsort(-scores[::-1], kind="stable")]
 
 
 def _holding(db: Connection, expression: str, most: int) -> NDArray[np.int64]:
