@@ -91,8 +91,8 @@ class Rest:
             *tuning.routes(memory),
             *admin.routes(memory, upstreams),
             *insights.routes(memory),
-            *openapi.routes(memory),
         ]
+        routes += openapi.routes(routes)
         self.routes, self._router = routes, Router(PREFIX, routes)
 
     async def handle(self, request: web.BaseRequest, route: Route, caller: Caller = LOCAL) -> web.StreamResponse:
