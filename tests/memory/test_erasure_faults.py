@@ -8,7 +8,7 @@ import pytest
 from memvouch.memory import eraser
 from memvouch.store import StoreError
 from memvouch.store.database import Database
-from memvouch.store.sqlite import erasures
+from memvouch.store.sql import erasures
 from tests.benchmarks import crashes
 from tests.benchmarks import erasure as benchmark
 from tests.support.conversations import Conversation
@@ -72,7 +72,7 @@ async def test_a_tenants_purge_that_is_cut_short_takes_every_partition(proxy, mo
         raise StoreError("cut short")
 
     with monkeypatch.context() as patch:
-        patch.setattr(erasures.SqliteErasures, "take_out", crash)
+        patch.setattr(erasures.SqlErasures, "take_out", crash)
         with pytest.raises(StoreError, match="cut short"):
             await proxy.memory.forgetting.purge_tenant("local")
     await proxy.restart()

@@ -6,7 +6,8 @@ from aiohttp import web
 from memvouch.memory import embedding, service
 from memvouch.memory.embedding import remote
 from memvouch.settings import SettingsError
-from memvouch.store.sqlite import vectors
+from memvouch.store.sql import vectors
+from memvouch.store.sqlite import vectors as sqlite_vectors
 from tests.support.conversations import Conversation
 from tests.support.embedder import answer
 from tests.support.prompts import CHAT
@@ -34,7 +35,8 @@ def _impatient(monkeypatch):
     """Shortens the pauses after a failure, which are seconds long."""
     monkeypatch.setattr(embedding, "_REST_SECONDS", 0.1)
     monkeypatch.setattr(service, "_EMBEDDING_REST_SECONDS", 0.01)
-    monkeypatch.setattr(vectors, "_CLAIM_SECONDS", 0.01)
+    for module in (vectors, sqlite_vectors):
+        monkeypatch.setattr(module, "CLAIM_SECONDS", 0.01)
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ async def test_a_passage_that_was_read_before_it_had_its_vector_gets_it(start_pr
 
 
 async def test_a_question_asked_again_and_again_does_not_crowd_out_its_answer(workers, monkeypatch):
-    monkeypatch.setattr("memvouch.store.sqlite.vectors._SHORTLIST", 5)
+    monkeypatch.setattr("memvouch.store.sqlite.vectors.SHORTLIST", 5)
     reader, writer = workers
     await writer.remember("My physician is Okafor.")
 

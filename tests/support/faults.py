@@ -3,10 +3,13 @@
 import sqlite3
 from contextlib import closing, contextmanager
 
+from tests.support import postgres
 from tests.support.proxy import eventually
 
 
 def connection(proxy):
+    if url := proxy.database_url:
+        return closing(postgres.as_superuser(url))
     return closing(sqlite3.connect(proxy.data / "memvouch.db", isolation_level=None))
 
 
@@ -14,7 +17,7 @@ def connection(proxy):
 def locked(proxy):
     """Holds the store's write lock, as another program might."""
     with connection(proxy) as other:
-        other.execute("BEGIN IMMEDIATE")
+        other.execute(postgres.LOCK_FOR_WRITING if proxy.database_url else "BEGIN IMMEDIATE")
         yield
 
 

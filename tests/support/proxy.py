@@ -15,6 +15,7 @@ import msgspec
 import memvouch
 from memvouch.cli import assembly
 from memvouch.settings import Settings
+from tests.support import postgres
 from tests.support.conversations import Conversation
 from tests.support.prompts import CHAT, MESSAGES, PATHS
 from tests.support.provider import Seen
@@ -72,6 +73,8 @@ class Proxy:
 
     def __init__(self, session, provider, data):
         self.session, self.provider, self.data, self.url = session, provider, data, ""
+        # Empty unless the store is in PostgreSQL.
+        self.database_url = ""
 
     async def request(self, method, path, *, headers=None, **arguments):
         async with self.session.request(method, self.url + path, headers=headers, **arguments) as response:
@@ -193,8 +196,9 @@ class Proxy:
         return await self._ok(f"/receipts/{answer.headers['x-memvouch-receipt']}/proof", **arguments)
 
     def on_disk(self):
-        """Every byte in the data directory."""
-        return b"".join(path.read_bytes() for path in self.data.iterdir() if not path.name.endswith("-shm"))
+        """Every byte in the data directory. Of PostgreSQL, every row that can be read."""
+        rows = postgres.every_row(self.database_url) if self.database_url else b""
+        return rows + b"".join(path.read_bytes() for path in self.data.iterdir() if not path.name.endswith("-shm"))
 
 
 class InProcess(Proxy):

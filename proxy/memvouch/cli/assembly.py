@@ -2,36 +2,27 @@
 
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from aiohttp import web
 
-from memvouch.cli.errors import CommandError
+from memvouch.cli.stores import database_path as database_path
+from memvouch.cli.stores import open_erasure_log as open_erasure_log
+from memvouch.cli.stores import open_store as open_store
+from memvouch.cli.stores import open_witness as open_witness
+from memvouch.cli.stores import require_store as require_store
 from memvouch.gateway import tls
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.remote import RemoteModel
-from memvouch.memory.erasure_log import ErasureLog
 from memvouch.memory.review.model import ReviewModel
 from memvouch.memory.service import Memory
 from memvouch.memory.tokens import Tokenizer
 from memvouch.receipts import key_files
-from memvouch.receipts.checkpoints import Witness
 from memvouch.receipts.signing import Signer
 from memvouch.settings import ENGLISH_MODEL, Settings, SettingsError
-from memvouch.settings.loading import SQLITE, sqlite_path
-from memvouch.store import Store
-from memvouch.store.sqlite import SqliteStore
 from memvouch.surfaces.front import Front
-
-
-def database_path(settings: Settings) -> Path:
-    if not settings.database:
-        return Path(settings.data) / "memvouch.db"
-    if path := sqlite_path(settings.database):
-        return path
-    raise SettingsError(f"`database` must be the URL of an SQLite file: {SQLITE}relative.db or {SQLITE}/absolute.db")
 
 
 def key_path(settings: Settings) -> Path:
@@ -42,28 +33,8 @@ def secret_path(settings: Settings) -> Path:
     return Path(settings.data) / "hmac-secret"
 
 
-def require_store(settings: Settings) -> None:
-    path = database_path(settings)
-    # Opening the store gives the reason for any other failure.
-    with suppress(OSError):
-        if not path.exists():
-            raise CommandError(f"there is no store at {path}; `memvouch serve` makes one, and --data names another")
-
-
-def open_store(settings: Settings) -> Store:
-    return SqliteStore(database_path(settings))
-
-
 def open_signer(settings: Settings) -> Signer:
     return Signer.at(key_path(settings), key_files.hmac_secret(secret_path(settings), create=True))
-
-
-def open_witness(settings: Settings) -> Witness:
-    return Witness(database_path(settings).with_suffix(".checkpoint.json"))
-
-
-def open_erasure_log(settings: Settings) -> ErasureLog:
-    return ErasureLog(Path(settings.data) / "erasures.log")
 
 
 def open_embeddings(settings: Settings, upstreams: Upstreams) -> Embeddings:

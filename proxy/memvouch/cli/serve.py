@@ -16,7 +16,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from memvouch import __version__
-from memvouch.cli import assembly
+from memvouch.cli import assembly, stores
 from memvouch.cli.agents import presence
 from memvouch.cli.errors import CommandError
 from memvouch.gateway import telemetry, tls
@@ -72,7 +72,7 @@ def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, back
 
     def greet() -> None:
         held.enter_context(presence.announced(settings, url, upstreams.addresses(), background=background))
-        print(_GREETING.format(version=__version__, url=url, database=assembly.database_path(settings)), flush=True)
+        print(_GREETING.format(version=__version__, url=url, database=stores.location(settings)), flush=True)
         if not (is_loopback(settings.host) or settings.tls.certificate or settings.tls.trusted_proxies):
             print(_IN_THE_CLEAR, flush=True)
 

@@ -15,7 +15,7 @@ STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None, "pre
 
 Data = Annotated[str | None, Option(metavar="DIR", help="Where memory is kept. Default: your user data directory.")]
 Config = Annotated[str | None, Option(metavar="FILE", help="A TOML file of settings.")]
-Database = Annotated[str | None, Option(metavar="URL", help="sqlite:///PATH, if it is not in the data directory.")]
+Database = Annotated[str | None, Option(metavar="URL", help="postgresql://… or sqlite:///PATH. Default: in --data.")]
 Partition = Annotated[str | None, Option(metavar="NAME", help="Only this partition's.")]
 InPartition = Annotated[str, Option(metavar="NAME", help="Whose memory.")]
 Limit = Annotated[int, Option(min=1, max=1_000_000, help="How many, newest first.")]

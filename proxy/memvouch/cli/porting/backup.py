@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from memvouch.cli import assembly
+from memvouch.cli import assembly, stores
 from memvouch.cli.errors import CommandError
 from memvouch.cli.porting import outputs
 from memvouch.cli.receipts import print_json
@@ -39,6 +39,7 @@ class _Manifest(Struct, frozen=True):
 
 
 def backup(settings: Settings, name: str, *, replace: bool, as_json: bool) -> None:
+    stores.require_file(settings, "back it up with `pg_dump`, and keep the data directory's files beside the dump")
     path, manifest = outputs.checked(settings, name), _Manifest(_VERSION, iso_time(time.time()))
     assembly.require_store(settings)
     with outputs.new_file(path, replace=replace) as file, outputs.scratch(path.parent) as folder:
@@ -59,6 +60,7 @@ def backup(settings: Settings, name: str, *, replace: bool, as_json: bool) -> No
 
 
 async def restore(settings: Settings, name: str, *, replace: bool, as_json: bool) -> None:
+    stores.require_file(settings, "restore a dump with `pg_restore`, or restore without --database and then migrate")
     database, data = assembly.database_path(settings), Path(settings.data)
     with _opened(name) as (archive, manifest):
         had_store = _may_restore(database, replace=replace)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from rich.progress import Progress
 
-from memvouch.cli import assembly, logs
+from memvouch.cli import logs, stores
 from memvouch.cli.logs import unpacking
 from memvouch.cli.logs.recording import LogError, NoLogError
 from memvouch.cli.porting import lines, outputs, reading, settling
@@ -26,7 +26,6 @@ from memvouch.memory.service import Memory
 from memvouch.memory.transcribing import Said
 from memvouch.memory.withholding import Withholding
 from memvouch.settings import Settings
-from memvouch.store.sqlite import files
 from memvouch.store.transfers import Backlog, Parcel
 
 _MOST_LISTED = 100
@@ -44,7 +43,7 @@ class Asked(Struct, frozen=True, kw_only=True):
 async def run(settings: Settings, paths: Sequence[str], asked: Asked) -> bool:
     """Whether everything could be read."""
     # A server may have been given another model, and two would undo each other's vectors.
-    beside_server = files.is_in_use(assembly.database_path(settings))
+    beside_server = stores.is_in_use(settings)
     embeds = asked.vectors and not beside_server
     target = access.Target(DEFAULT_PARTITION if asked.partition is None else asked.partition, asked.upstream)
     async with access.opened(settings, target, creates=True, searches=embeds) as opened:

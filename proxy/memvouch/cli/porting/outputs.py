@@ -11,14 +11,15 @@ from typing import IO
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from memvouch.cli import assembly
+from memvouch.cli import stores
 from memvouch.cli.errors import CommandError
 from memvouch.settings import Settings
 
 
 def checked(settings: Settings, name: str) -> Path:
     """With links followed, so that what is checked is what is written."""
-    path, data, database = (Path(os.path.realpath(p)) for p in (name, settings.data, assembly.database_path(settings)))
+    file = settings.data if stores.is_postgres(settings) else stores.database_path(settings)
+    path, data, database = (Path(os.path.realpath(each)) for each in (name, settings.data, file))
     with failing(name):
         # On some file systems, two spellings are one folder.
         inside = path.is_relative_to(data) or any(

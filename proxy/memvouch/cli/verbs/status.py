@@ -1,14 +1,13 @@
 """`memvouch status`. It only reads: it loads no model, and finishes no erasure."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column, Table
 from rich.text import Text
 
-from memvouch.cli import assembly
+from memvouch.cli import stores
 from memvouch.cli.errors import CommandError
 from memvouch.cli.receipts import opened, print_json
 from memvouch.cli.verbs import arguments, printing
@@ -36,7 +35,7 @@ async def _status(store: Store, settings: Settings, partition: str | None) -> Js
     scopes = [each for each in await store.scopes(TENANT) if not each.purged and partition in (None, each.partition)]
     if partition and not (scopes or await store.find_scope(TENANT, partition)):
         raise CommandError(f"there is no partition {partition!r}")
-    embeddings, path = _availability(settings.embeddings), assembly.database_path(settings)
+    embeddings = _availability(settings.embeddings)
     # Without a model, nothing is waiting for a vector.
     model = await store.index.latest_model() if embeddings in ("ready", "remote") else None
     partitions: list[Json] = [
@@ -48,7 +47,7 @@ async def _status(store: Store, settings: Settings, partition: str | None) -> Js
         "pending": sum(each["pending"] for each in partitions),
         "embeddings": embeddings,
         "partitions": partitions,
-        "store": {"path": str(path), "bytes": sum(_size(Path(f"{path}{ending}")) for ending in ("", "-wal"))},
+        "store": {"path": stores.location(settings), "bytes": await stores.size(settings, store)},
         "unfinished_erasures": [
             {"id": erasure.id, "kind": "purge" if erasure.purge else "erasure", "asked_at": iso_time(erasure.time)}
             for _, erasure in await store.erasures.unfinished(0)
@@ -64,12 +63,6 @@ def _availability(settings: EmbeddingSettings) -> str:
         local.locate(settings, offline=True, on_download=lambda: None)
         return "ready"
     return "missing"
-
-
-def _size(path: Path) -> int:
-    with suppress(OSError):
-        return path.stat().st_size
-    return 0
 
 
 def _tell(status: Json) -> None:

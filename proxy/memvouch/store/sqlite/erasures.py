@@ -1,133 +1,31 @@
-"""Erasure in SQLite: short transactions that take the text out, and then a scrub of the file."""
+"""Erasure in SQLite, which ends with a scrub of the file."""
 
 import asyncio
-import secrets
 import time
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Collection
 from functools import partial
 from sqlite3 import Connection
-from typing import TypeVar
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
-
-from memvouch.evidence.sources import Scope, Source
 from memvouch.store.database import Database
-from memvouch.store.erasures import Erasure, Erasures
-from memvouch.store.sqlite import blanking, rows, scopes, tombstones
-from memvouch.store.sqlite.rows import LIST, SCOPE, SOURCE, VISIBLE, listed
+from memvouch.store.erasures import Erasure
+from memvouch.store.sql import blanking
+from memvouch.store.sql.erasures import COUNTERS as COUNTERS
+from memvouch.store.sql.erasures import PAUSE, Progress, SqlErasures, recorded
 
-T = TypeVar("T")
-COUNTERS = ("sources", "passages", "vectors", "facts", "views", "digests", "queued")
-# Each step holds the write lock for a small part of a request's patience, and then leaves it free for longer
-# than a waiting writer sleeps between tries.
-_STEP_SECONDS, _VIEWS_A_STEP, _PAGES_A_STEP, _PAUSE = 0.15, 200, 400, 0.03
-_SOURCES_AT_ONCE = 125
-_SCANNED_ROWS = 2000
+_PAGES_A_STEP = 400
 
 
-class _Progress(Struct):
-    """The number of the last source that is done, and what has been counted."""
+class SqliteErasures(SqlErasures):
+    _database: Database
 
-    done: int = 0
-    counts: dict[str, int] = {}
-    taken_out: bool = False
-    # The index has been merged and the file vacuumed, as far as either was needed.
-    rewritten: bool = False
-
-
-# Takes the erasure's number.
-_Step = Callable[[Connection, int, _Progress], T]
-
-
-class SqliteErasures(Erasures):
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    async def begin(self, scope: Scope, erasure: Erasure, patience: float) -> Erasure:
-        def write(db: Connection) -> Erasure:
-            query = "SELECT generation, (SELECT coalesce(max(number), 0) FROM sources) FROM scopes WHERE number = ?"
-            generation, last = db.execute(query, (scope.number,)).fetchone()
-            # One that is repeated on a restored store has these already.
-            begun = replace(
-                erasure,
-                through=min(last, erasure.through or last),
-                generation=erasure.generation or generation + erasure.purge,
-                tombstones=[],
-            )
-            query = "INSERT OR IGNORE INTO erasures (id, scope, touched, progress, intent) VALUES (?, ?, ?, '{}', ?)"
-            cursor = db.execute(query, (begun.id, scope.number, time.time(), msgspec.json.encode(begun)))
-            hashes = [(scope.number, each, cursor.lastrowid) for each in erasure.tombstones]
-            db.executemany("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?)", hashes)
-            if cursor.rowcount and erasure.purge:
-                query = "UPDATE scopes SET secret = ?, generation = max(generation, ?), partition = ? WHERE number = ?"
-                name = scopes.purged_name(db, scope.partition)
-                db.execute(query, (secrets.token_bytes(32), begun.generation, name, scope.number))
-            _void_what_was_read(db, scope)
-            return begun
-
-        return await self._database.write(write, patience, synced=True)
-
-    async def unfinished(self, idle_seconds: float) -> list[tuple[Scope, Erasure]]:
-        query = f"""SELECT intent, {SCOPE} FROM erasures JOIN scopes ON scopes.number = scope
-                    WHERE NOT finished AND touched <= ?"""
-        found = await self._database.rows(query, (time.time() - idle_seconds if idle_seconds else float("inf"),))
-        return [(Scope(*scope), rows.decoded(intent, Erasure)) for intent, *scope in found]
-
-    async def known(self, ids: Collection[str]) -> set[str]:
-        query = f"SELECT id FROM erasures WHERE id IN {LIST}"
-        return {id_ for (id_,) in await self._database.rows(query, (listed(ids),), heavy=True)}
-
-    async def take_out(self, scope: Scope, erasure: Erasure, patience: float) -> None:
-        if (await self._progress(erasure)).taken_out:
-            return
-        step = partial(self._step, scope, erasure, patience)
-        numbers = await self._database.read(partial(_numbers, scope, erasure), heavy=True)
-        while await step(partial(_blank_sources, scope, numbers)):  # noqa: ASYNC110 - It yields the lock.
-            await asyncio.sleep(_PAUSE)
-
-        query = f"SELECT id FROM sources WHERE number IN {LIST}"
-        erased = {id_.encode() for (id_,) in await self._database.rows(query, (listed(numbers),), heavy=True)}
-        citing, last = await self._database.read(lambda db: blanking.views_citing(db, scope, erased, 0), heavy=True)
-        for at in range(0, len(citing), _VIEWS_A_STEP):
-            await asyncio.sleep(_PAUSE if at else 0)
-            await step(partial(_blank_views, citing[at : at + _VIEWS_A_STEP]))
-
-        def with_newest(db: Connection, number: int, progress: _Progress) -> None:
-            # A fold that was committed in the meantime may have copied evidence from an edit that was still whole.
-            _blank_views(blanking.views_citing(db, scope, erased, last)[0], db, number, progress)
-            if erasure.purge and tombstones.has_deletions(db, scope.number):
-                progress.counts[blanking.MOVED] = 1
-            progress.taken_out = True
-
-        await step(with_newest)
-
-    async def carry_out(self, scope: Scope, erasure: Erasure, patience: float) -> dict[str, int]:
-        await self.take_out(scope, erasure, patience)
-        progress = await self._progress(erasure)
+    async def _scrub(self, erasure: Erasure, progress: Progress, patience: float) -> None:
         # This is done once, however often a reader keeps the WAL from being emptied.
         if not progress.rewritten and progress.counts.keys() & {"passages", blanking.MOVED}:
             if "passages" in progress.counts:
                 await self._merge_index(erasure, patience)
             if blanking.MOVED in progress.counts:
                 await self._database.vacuum(patience)
-            await self._database.write(partial(_recorded, erasure, _mark_rewritten), patience, heavy=True)
+            await self._database.write(partial(recorded, erasure, _mark_rewritten), patience, heavy=True)
         await self._database.empty_wal(patience)
-        return {name: progress.counts.get(name, 0) for name in COUNTERS}
-
-    async def _progress(self, erasure: Erasure) -> _Progress:
-        [(stored,)] = await self._database.rows("SELECT progress FROM erasures WHERE id = ?", (erasure.id,))
-        return rows.decoded(stored, _Progress)
-
-    async def _step(self, scope: Scope, erasure: Erasure, patience: float, work: _Step[T]) -> T:
-        def write(db: Connection) -> T:
-            _void_what_was_read(db, scope)
-            return _recorded(erasure, work, db)
-
-        return await self._database.write(write, patience, heavy=True)
 
     async def _merge_index(self, erasure: Erasure, patience: float) -> None:
         """Deleted terms stay in the index until all its segments have been merged."""
@@ -142,102 +40,9 @@ class SqliteErasures(Erasures):
         # A negative count starts a merge of all segments, and a positive one goes on with it.
         pages = -_PAGES_A_STEP
         while await self._database.write(partial(has_more, pages), patience, heavy=True):
-            await asyncio.sleep(_PAUSE)
+            await asyncio.sleep(PAUSE)
             pages = _PAGES_A_STEP
 
-    async def tombstones_of(self, scope: Scope, erasure: Erasure) -> list[int]:
-        query = "SELECT hash FROM tombstones WHERE scope = ? AND erasure = (SELECT number FROM erasures WHERE id = ?)"
-        return [each for (each,) in await self._database.rows(query, (scope.number, erasure.id), heavy=True)]
 
-    async def finish(self, scope: Scope, erasure: Erasure, signed: bytes, patience: float) -> bytes:
-        def write(db: Connection) -> bytes:
-            db.execute("UPDATE erasures SET finished = TRUE WHERE id = ?", (erasure.id,))
-            query = "INSERT OR IGNORE INTO receipts (scope, id, edit, signed, kind) VALUES (?, ?, '', ?, ?)"
-            db.execute(query, (scope.number, erasure.id, signed, "purge" if erasure.purge else "erasure"))
-            return bytes(db.execute("SELECT signed FROM receipts WHERE id = ?", (erasure.id,)).fetchone()[0])
-
-        return await self._database.write(write, patience, synced=True)
-
-    async def count(self) -> int:
-        query = """SELECT (SELECT coalesce(max(number), 0) FROM erasures) * 2
-                        - (SELECT count(*) FROM erasures WHERE NOT finished)"""
-        return int((await self._database.rows(query))[0][0])
-
-    async def erased(self, scope: Scope, texts: Collection[str]) -> set[str]:
-        return await self._database.read(
-            lambda db: {text for text in texts if tombstones.has(db, scope, text)}, heavy=sum(map(len, texts)) > 50_000
-        )
-
-    async def scan(self, scope: Scope, matches: Callable[[str], bool], limit: int) -> list[Source]:
-        query = f"""SELECT number, {SOURCE} FROM sources WHERE scope = ? AND number > ? AND {VISIBLE}
-                    ORDER BY number LIMIT {_SCANNED_ROWS}"""
-        found, after = list[Source](), 0
-
-        def read(db: Connection) -> int:
-            last = 0
-            for last, *row in db.execute(query, (scope.number, after)):  # noqa: B007
-                found.extend([rows.source_of(row)] if matches(row[1]) else ())
-            return last
-
-        # In pages, so that no snapshot is held for long.
-        while len(found) < limit and (after := await self._database.read(read, heavy=True)):
-            pass
-        return found[:limit]
-
-    async def set_forgotten(self, scope: Scope, ids: Collection[str], since: float | None, patience: float) -> None:
-        numbers = f"SELECT number FROM sources WHERE scope = ? AND id IN {LIST} AND {VISIBLE}"
-
-        def write(db: Connection) -> None:
-            if since is None:
-                db.execute(f"DELETE FROM forgotten WHERE source IN ({numbers})", (scope.number, listed(ids)))
-            else:
-                query = f"INSERT OR REPLACE INTO forgotten SELECT number, ? FROM ({numbers})"
-                db.execute(query, (since, scope.number, listed(ids)))
-
-        await self._database.write(write, patience, synced=True)
-
-
-def _numbers(scope: Scope, erasure: Erasure, db: Connection) -> list[int]:
-    if erasure.purge:
-        found = db.execute(
-            "SELECT number FROM sources WHERE scope = ? AND number <= ?", (scope.number, erasure.through)
-        )
-    else:
-        query = f"SELECT number FROM sources WHERE scope = ? AND id IN {LIST}"
-        found = db.execute(query, (scope.number, listed(erasure.sources)))
-    return sorted(number for (number,) in found)
-
-
-def _recorded(erasure: Erasure, work: _Step[T], db: Connection) -> T:
-    """Runs a step, and keeps its progress in the same transaction."""
-    number, stored = db.execute("SELECT number, progress FROM erasures WHERE id = ?", (erasure.id,)).fetchone()
-    result = work(db, number, progress := rows.decoded(stored, _Progress))
-    query = "UPDATE erasures SET progress = ?, touched = ? WHERE number = ?"
-    db.execute(query, (msgspec.json.encode(progress), time.time(), number))
-    return result
-
-
-def _blank_sources(scope: Scope, numbers: list[int], db: Connection, erasure: int, progress: _Progress) -> bool:
-    """Sources differ a thousandfold in length, so a step goes by the clock. Says whether any are left."""
-    deadline = time.monotonic() + _STEP_SECONDS
-    for at in range(bisect_right(numbers, progress.done), len(numbers), _SOURCES_AT_ONCE):
-        some = numbers[at : at + _SOURCES_AT_ONCE]
-        progress.counts = Counter(progress.counts) + blanking.sources(db, scope, some, erasure)
-        progress.done = some[-1]
-        if time.monotonic() >= deadline:
-            return some[-1] != numbers[-1]
-    return False
-
-
-def _blank_views(edit_rows: list[int], db: Connection, _: int, progress: _Progress) -> None:
-    progress.counts = Counter(progress.counts) + blanking.views(db, edit_rows)
-
-
-def _mark_rewritten(_: Connection, __: int, progress: _Progress) -> None:
+def _mark_rewritten(_: object, __: int, progress: Progress) -> None:
     progress.rewritten = True
-
-
-def _void_what_was_read(db: Connection, scope: Scope) -> None:
-    db.execute(
-        "UPDATE scopes SET erasures = erasures + 1, last_erasure = erasures + 1 WHERE number = ?", (scope.number,)
-    )

@@ -9,25 +9,18 @@ from msgspec.structs import replace
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.index import Hit
-from memvouch.store.sqlite import vectors, words
-from memvouch.store.sqlite.rows import AUTHORITIES, LANES, listed
+from memvouch.store.sql.hits import COLUMNS, JOINS, hits_of
+from memvouch.store.sql.rows import listed
+from memvouch.store.sqlite import words
 from memvouch.store.sqlite.shelves import Shelf
 
-_HITS = f"""SELECT passages.number, sources.id, start, stop, thread, place, authority, lane, terms,
-            speaker, withdrawn, model IS NOT NULL, iif(model = {vectors.MODEL}, vector, x'')
-            FROM json_each(:numbers) AS wanted CROSS JOIN passages ON passages.number = wanted.value
-            CROSS JOIN sources ON sources.number = source LEFT JOIN vectors ON passage = passages.number
-            WHERE passages.scope = :scope AND terms != ''"""
+_HITS = f"""SELECT {COLUMNS} FROM json_each(:numbers) AS wanted CROSS JOIN passages ON passages.number = wanted.value
+            {JOINS} WHERE passages.scope = :scope AND terms != ''"""
 
 
 def read(db: Connection, scope: Scope, numbers: Collection[int], model: str | None) -> list[Hit]:
-    values, hits = {"scope": scope.number, "numbers": listed(sorted({*numbers})), "model": model}, []
-    for row in db.execute(_HITS, values).fetchall() if numbers else ():
-        number, id_, start, stop, thread, place, authority, lane, terms, speaker, withdrawn, embedded, vector = row
-        said, _, days = terms.partition("\t")
-        where = number, id_, (start, stop), thread, place, AUTHORITIES[authority], LANES[lane]
-        hits.append(Hit(*where, f" {said} ", days, speaker, withdrawn > 0, embedded > 0, vector))
-    return hits
+    values = {"scope": scope.number, "numbers": listed(sorted({*numbers})), "model": model}
+    return hits_of(db.execute(_HITS, values).fetchall()) if numbers else []
 
 
 def through(shelf: Shelf, db: Connection, scope: Scope, numbers: Collection[int]) -> list[Hit]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memvouch.store.index import Vector
+from memvouch.store.sql.vectors import packed
 
 # Growing copies only the last block, and a search's temporary arrays stay in the processor's cache.
 BLOCK = 16_384
@@ -14,11 +15,6 @@ BLOCK = 16_384
 _WORDS_A_BYTE = 3
 # A column for each vector: its row's number, and then its signs.
 _Block = NDArray[np.uint64]
-
-
-def packed(vector: Vector) -> bytes:
-    signs = np.packbits(vector > 0).tobytes()
-    return signs + bytes(-len(signs) % 8)
 
 
 class Signs:

@@ -10,16 +10,14 @@ import numpy as np
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.index import Filter, Probe, Unembedded, Vector
-from memvouch.store.sqlite import rows, signs, words
-from memvouch.store.sqlite.rows import SOURCE, listed
+from memvouch.store.sql import rows
+from memvouch.store.sql.index import MODEL as MODEL
+from memvouch.store.sql.passages import NEW, NEW_NOTE
+from memvouch.store.sql.rows import SOURCE, listed
+from memvouch.store.sql.vectors import CLAIM_SECONDS, FILTERED_SHORTLIST, LARGEST_CLAIM, SHORTLIST, stored
+from memvouch.store.sqlite import signs, words
 from memvouch.store.sqlite.shelves import Shelf, Shelves
 
-NEW_NOTE, NEW = -1, 0
-_SHORTLIST, _FILTERED_SHORTLIST = 256, 4000
-# If the worker that claimed a passage has died, another takes it after this long.
-_CLAIM_SECONDS = 3
-_LARGEST_CLAIM = 64
-MODEL = "(SELECT number FROM models WHERE identity = :model)"
 # Two ranges, so that an index can serve it.
 LACKS_MODEL = f"(model < coalesce({MODEL}, 1 << 62) OR model > {MODEL})"
 
@@ -31,7 +29,7 @@ class Vectors:
     def search(self, db: Connection, scope: Scope, probe: Probe, only: Filter, limit: int) -> dict[int, float]:
         shelf, filtered = self._shelves.of(scope, probe.model), only != Filter()
         _catch_up(shelf, db, scope)
-        shortlist = shelf.signs.nearest(probe.vector, _FILTERED_SHORTLIST if filtered else _SHORTLIST)
+        shortlist = shelf.signs.nearest(probe.vector, FILTERED_SHORTLIST if filtered else SHORTLIST)
         found = _vectors(shelf, db, shortlist)
         passages = [passage for passage, _ in found.values()]
         cosines = probe.cosines([vector for _, vector in found.values()])
@@ -72,7 +70,7 @@ def _vectors(shelf: Shelf, db: Connection, numbers: Sequence[int]) -> dict[int, 
 
 def any_waiting(db: Connection, model: str) -> bool:
     query = f"SELECT 1 FROM vectors WHERE {LACKS_MODEL} AND claimed < :now LIMIT 1"
-    return bool(db.execute(query, {"model": model, "now": time.time() - _CLAIM_SECONDS}).fetchall())
+    return bool(db.execute(query, {"model": model, "now": time.time() - CLAIM_SECONDS}).fetchall())
 
 
 def claim(db: Connection, model: str, characters: int) -> list[Unembedded]:
@@ -81,9 +79,9 @@ def claim(db: Connection, model: str, characters: int) -> list[Unembedded]:
                 JOIN passages ON passages.number = passage JOIN sources ON sources.number = source
                 WHERE %s AND claimed < :now ORDER BY model DESC, vectors.number DESC"""
     for waiting in (f"model = {NEW_NOTE}", f"model = {NEW}", f"model < coalesce({MODEL}, 1 << 62)", f"model > {MODEL}"):
-        for passage, start, stop, *source in db.execute(query % waiting, {"model": model, "now": now - _CLAIM_SECONDS}):
+        for passage, start, stop, *source in db.execute(query % waiting, {"model": model, "now": now - CLAIM_SECONDS}):
             claimed.append(Unembedded(passage, rows.source_of(source), (start, stop)))
-            if (characters := characters - (stop - start)) <= 0 or len(claimed) == _LARGEST_CLAIM:
+            if (characters := characters - (stop - start)) <= 0 or len(claimed) == LARGEST_CLAIM:
                 break
         if claimed:
             break
@@ -98,11 +96,7 @@ def add(db: Connection, model: str, vectors: Sequence[tuple[int, Vector | None]]
     put = f"""INSERT INTO vectors (scope, passage, model, signs, vector)
               VALUES (:scope, :passage, {MODEL}, :signs, :vector)"""
     for passage, vector in vectors:
-        values: dict[str, object] = {"passage": passage, "model": model, "signs": b"", "vector": b""}
-        if vector is not None and (largest := float(np.abs(vector).max())):
-            values |= {
-                "signs": signs.packed(vector),
-                "vector": np.rint(vector * (127 / largest)).astype(np.int8).tobytes(),
-            }
+        packed, quantized = stored(vector)
+        values = {"passage": passage, "model": model, "signs": packed, "vector": quantized}
         for (scope,) in db.execute(take, values).fetchall():
             db.execute(put, values | {"scope": scope})
