@@ -222,6 +222,7 @@ async def test_an_erasure_that_is_cut_short_reaches_the_borrowers_at_the_next_st
     assert "Quokka" not in (await proxy.say(talk, "Go on.", partition=SHOP)).seen.text
 
 
+@pytest.mark.sqlite
 async def test_a_store_that_is_put_back_loses_borrowed_text_again(proxy, tmp_path):
     id_ = await proxy.remember(QUOKKA, partition="personal")
     await borrow(proxy)

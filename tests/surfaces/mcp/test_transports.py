@@ -8,12 +8,14 @@ from aiohttp import web
 from mcp.shared.exceptions import MCPError
 from typer.testing import CliRunner
 
+from memvouch.cli import stdio_memory
 from memvouch.cli.main import app
 from memvouch.cli.projects import partition_of
-from memvouch.gateway import routes
+from memvouch.gateway import routes, telemetry
 from memvouch.gateway.callers import Caller, Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.upstreams import Upstreams
+from memvouch.settings import Settings
 from memvouch.surfaces.calls import Call
 from memvouch.surfaces.mcp import Mcp
 from tests.support.conversations import Conversation
@@ -81,7 +83,8 @@ async def test_stdio_needs_no_server_and_takes_the_projects_partition(tmp_path):
 
 
 async def test_stdio_shares_the_memory_of_a_running_server(proxy):
-    async with connect(over_stdio(proxy.data, MEMVOUCH_PARTITION="atelier é")) as client:
+    variables = {"MEMVOUCH_PARTITION": "atelier é", "MEMVOUCH_DATABASE": proxy.settings.database}
+    async with connect(over_stdio(proxy.data, **variables)) as client:
         await use_everything(client, VERSIONS[1], "atelier é")
         await use(client, "remember", text="The glaze order arrives on Friday.")
         answer = await proxy.say(Conversation(CHAT), "When does the glaze order arrive?", partition="atelier%20%C3%A9")
@@ -103,6 +106,14 @@ def test_the_server_starts_without_the_sdk():
     check = "import sys, memvouch.cli.main, memvouch.cli.serve; sys.exit('mcp' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+async def test_a_store_that_cannot_be_opened_is_named_to_the_model(tmp_path, monkeypatch):
+    (file := tmp_path / "file").touch()
+    monkeypatch.setattr(telemetry, "log_to_stderr", lambda: None)
+
+    with pytest.raises(RefusalError, match=r"memory cannot be opened.*file"):
+        await stdio_memory.opened(Settings(data=str(file / "data"), offline=True), "default", "").__aenter__()
 
 
 async def test_requests_that_are_no_mcp_are_refused_and_the_next_is_served(proxy):

@@ -80,9 +80,9 @@ OFFERS = {
         forms.Forget,
         forms.Forgotten,
         "Erase from memory, for good. Call it only when the user asks you to forget or delete something; for a fact"
-        " that has changed, use `remember`. `ids` erases those sources. `text` erases every source that holds that"
-        " exact sentence. A looser match, by words or meaning, erases nothing and returns a preview: show it to the"
-        " user, then call again with the ids that they mean.",
+        " that has changed, use `remember`. `text` erases every source that holds that exact sentence, in notes"
+        " and conversations alike, so prefer it: copy the sentence from `recall`. A looser match, by words or meaning,"
+        " erases nothing and returns a preview: show it to the user, then call again with the `ids` that they mean.",
     ),
     "profile": Offer(
         "The user's profile",
@@ -123,8 +123,10 @@ def _schema(form: type) -> dict[str, Any]:
             return plain(
                 {key: each for key, each in named[value["$ref"]].items() if key not in ("title", "description")}
             )
+        # Some providers refuse a property without a type.
+        typed = {"type": "string"} if "enum" in value else {}
         # An empty default stands for "not given", and would break its own field's bounds.
-        return {key: plain(each) for key, each in value.items() if key != "default" or each}
+        return typed | {key: plain(each) for key, each in value.items() if key != "default" or each}
 
     return dict(plain(root))
 

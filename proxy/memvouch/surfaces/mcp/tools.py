@@ -12,7 +12,7 @@ from memvouch.evidence.echoes import ABOUT
 from memvouch.evidence.gate import Verdict
 from memvouch.evidence.sources import Authority, iso_time, parse_end
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, store_unavailable
 from memvouch.memory import matching
 from memvouch.memory.eraser import UnfinishedError
 from memvouch.memory.forgetting import Forget, NoSuchSourceError, TooManyMatchesError
@@ -70,7 +70,7 @@ def _refusing() -> Iterator[None]:
     except UnfinishedError as error:
         raise RefusalError(503, "erasure_unfinished", str(error)) from None
     except StoreError as error:
-        raise RefusalError(503, "store_unavailable", f"the store cannot be used: {error}") from None
+        raise store_unavailable(error) from None
 
 
 async def _remember(asker: Asker, asked: forms.Remember) -> forms.Saved:
