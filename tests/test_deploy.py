@@ -19,7 +19,10 @@ def test_the_gateways_sample_loads_with_its_examples_too(tmp_path):
 
     assert settings.require_keys
     assert settings.hosted_routes == HOSTED_ROUTES
-    for name, pattern in (("compose.yaml", r"stop_grace_period: (\d+)s"), ("memvouch.service", r"TimeoutStopSec=(\d+)")):
+    for name, pattern in (
+        ("compose.yaml", r"stop_grace_period: (\d+)s"),
+        ("memvouch.service", r"TimeoutStopSec=(\d+)"),
+    ):
         assert int(re.search(pattern, (DEPLOY / name).read_text("utf-8"))[1]) > settings.drain_seconds
 
 
@@ -28,7 +31,10 @@ async def test_the_dashboard_and_the_alerts_ask_for_metrics_that_exist(proxy):
     await proxy.api("/nowhere")
     served = set(re.findall(r"^(memvouch_\w+)", (await proxy.request("GET", "/metrics")).raw.decode(), re.MULTILINE))
     panels = json.loads((DEPLOY / "dashboard.json").read_text("utf-8"))["panels"]
-    queries = [(DEPLOY / "alerts.yaml").read_text("utf-8"), *(each["expr"] for own in panels for each in own["targets"])]
+    queries = [
+        (DEPLOY / "alerts.yaml").read_text("utf-8"),
+        *(each["expr"] for own in panels for each in own["targets"]),
+    ]
     asked = set(re.findall(r"memvouch_\w+", " ".join(queries)))
 
     assert len(asked) > 5
