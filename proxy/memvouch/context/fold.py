@@ -1,11 +1,10 @@
 """Plans a fold: which exchanges leave, which outputs are elided, and where the digest goes."""
 
-import re
 from collections.abc import Collection, Container, Mapping, Sequence
 
 import msgspec
 
-from memvouch.context import digest, exchanges, keeping
+from memvouch.context import digest, exchanges, keeping, read_tool
 from memvouch.context.exchanges import Exchange
 from memvouch.context.history import Count, Entry, History
 from memvouch.context.view import Digest, Edit, View, positions, spans
@@ -13,7 +12,6 @@ from memvouch.wire.items import Role
 
 # The share of a fold's budget that keeps the newest exchanges just as they are.
 _TAIL_SHARE = 0.06
-_READ_TOOL = re.compile(r"[\w.-]{0,40}memvouch[\w.-]{0,20}read")
 
 
 def plan(history: History, last: View, budget: int, count: Count, *, strict: bool, lapsed: Container[str] = ()) -> Edit:
@@ -26,13 +24,13 @@ def plan(history: History, last: View, budget: int, count: Count, *, strict: boo
     old, spent = _before_tail(everything, entries, recalled, int(_TAIL_SHARE * budget))
     choose = keeping.choose_strictly if strict else keeping.choose
     kept = choose(entries, everything, old, budget - spent, count)
-    read_tool = next(filter(_READ_TOOL.fullmatch, history.conversation.tool_names()), "")
+    reader = read_tool.offered(history.conversation)
     placed, stubs = None, dict[int, dict[int, str]]()
     if anchor := _anchor(entries, kept.removed):
-        text = digest.write([entries[at] for at in kept.removed], kept.quoted, read_tool)
+        text = digest.write([entries[at] for at in kept.removed], kept.quoted, reader)
         placed = Digest(anchor[0], text, leads=anchor[1])
     for (at, number), excerpt in sorted(kept.excerpts.items()):
-        stubs.setdefault(at, {})[number] = digest.stub(excerpt, read_tool)
+        stubs.setdefault(at, {})[number] = digest.stub(excerpt, reader)
     # Evidence that was recalled for an old turn has served its purpose.
     served = {at for each in old for at in each.positions if at}
     served |= {at for at, ids in last.edit.cited.items() if any(id_ in lapsed for id_ in ids)}

@@ -1,12 +1,15 @@
 """Errors that memvouch itself answers with."""
 
 import math
+from typing import TYPE_CHECKING
 
 import msgspec
-from aiohttp import web
 
-from memvouch.store import StoreError
-from memvouch.wire.protocol import Protocol
+if TYPE_CHECKING:
+    from aiohttp import web
+
+    from memvouch.store import StoreError
+    from memvouch.wire.protocol import Protocol
 
 
 class RefusalError(Exception):
@@ -17,8 +20,10 @@ class RefusalError(Exception):
         self.status, self.code = status, code
         self.headers = {} if retry_after is None else {"Retry-After": str(max(1, math.ceil(retry_after)))}
 
-    def response(self, protocol: Protocol | None) -> web.Response:
+    def response(self, protocol: "Protocol | None") -> "web.Response":
         """In the protocol's own shape, so that its SDK raises the right error; without one, the memory API's."""
+        from aiohttp import web  # `memvouch mcp` refuses too, and starts sooner without it.
+
         if protocol:
             body = protocol.error(self.status, self.code, f"memvouch: {self}")
         else:
@@ -28,5 +33,5 @@ class RefusalError(Exception):
         return response
 
 
-def store_unavailable(error: StoreError) -> RefusalError:
+def store_unavailable(error: "StoreError") -> RefusalError:
     return RefusalError(503, "store_unavailable", f"the store cannot be used: {error}", retry_after=1)

@@ -93,12 +93,8 @@ class Conversation:
         return self.protocol.structured(self.request.fields) and not self.offers_tools
 
     def tool_names(self) -> list[str]:
-        """One in a namespace, which is how Codex offers an MCP server's, is `namespace.name`."""
-        names = list[str]()
-        for tool in as_objects(self.request.fields.get("tools")):
-            name = as_text((as_object(tool.get("function")) or tool).get("name"))
-            names += [f"{name}.{as_text(each.get('name'))}" for each in as_objects(tool.get("tools"))] or [name]
-        return names
+        tools = as_objects(self.request.fields.get("tools"))
+        return [as_text((as_object(tool.get("function")) or tool).get("name")) for tool in tools]
 
     def frame(self) -> tuple[bytes | Raw, ...]:
         """The bytes of the instructions and tools, to tell cheaply whether they have changed."""
