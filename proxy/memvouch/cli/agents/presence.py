@@ -36,6 +36,8 @@ class Presence(Struct, frozen=True, kw_only=True):
     settings: str
     # For each API, where each upstream takes its `/v1/`.
     upstreams: dict[str, dict[str, str]]
+    # Its `openai` and `anthropic` settings, which each `wrap` may have its own of.
+    defaults: tuple[str, str] = ("", "")
 
     @property
     def port(self) -> int:
@@ -64,9 +66,16 @@ def announced(
     settings: Settings, url: str, upstreams: dict[str, dict[str, str]], *, background: bool = False
 ) -> Iterator[None]:
     """A proxy that cannot write its file serves all the same."""
-    identity = {"machine": _machine(), "store": _digest(settings.database), "settings": _fingerprint(settings)}
     own = Presence(
-        url=url, pid=os.getpid(), version=__version__, background=background, upstreams=upstreams, **identity
+        url=url,
+        pid=os.getpid(),
+        machine=_machine(),
+        version=__version__,
+        background=background,
+        store=_digest(settings.database),
+        settings=_fingerprint(settings),
+        upstreams=upstreams,
+        defaults=(settings.openai, settings.anthropic),
     )
     with ExitStack() as held:
         if sys.platform != "win32":
@@ -109,7 +118,9 @@ def _read(path: Path) -> tuple[Presence, bool] | None:
 
 
 def _fingerprint(settings: Settings) -> str:
-    return _digest(replace(settings, port=0, data="", offline=False))
+    plain = msgspec.json.encode(replace(settings, port=0, data="", offline=False, openai="", anthropic=""))
+    # Read back, so that a default of 30 and a given 30.0 are the same.
+    return _digest(msgspec.json.decode(plain, type=Settings))
 
 
 def _machine() -> str:

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from memvouch.cli.commands.shared import STYLE, AsJson, Config, Data, Database, InPartition, Partition, run
+from memvouch.cli.commands.shared import (
+    STYLE,
+    AsJson,
+    Config,
+    Data,
+    Database,
+    InPartition,
+    Partition,
+    Project,
+    chosen_partition,
+    partition_for,
+    run,
+)
 
 app = typer.Typer(**STYLE)
 
@@ -39,12 +51,16 @@ def remember(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Save a note."""
     from memvouch.cli.verbs import notes
     from memvouch.cli.verbs.access import Target
 
-    target, asked = Target(partition, upstream, as_json), (text or [], encoding, topic, observed_at, forget_after)
+    target, asked = (
+        Target(partition_for(context), upstream, as_json),
+        (text or [], encoding, topic, observed_at, forget_after),
+    )
     run(context, lambda settings: notes.remember(settings, target, *asked))
 
 
@@ -63,12 +79,13 @@ def recall(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Show the evidence that memory has on a question."""
     from memvouch.cli.verbs import recalling
     from memvouch.cli.verbs.access import Target
 
-    target = Target(partition, upstream, as_json)
+    target = Target(partition_for(context), upstream, as_json)
     asked = recalling.Asked(" ".join(query), as_of, budget, depth, lane_policy)
     run(context, lambda settings: recalling.recall(settings, target, asked))
 
@@ -83,12 +100,13 @@ def read(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Print a source."""
     from memvouch.cli.verbs import reading
     from memvouch.cli.verbs.access import Target
 
-    run(context, lambda settings: reading.read(settings, Target(partition, as_json=as_json), what, lines))
+    run(context, lambda settings: reading.read(settings, Target(partition_for(context), as_json=as_json), what, lines))
 
 
 @app.command()
@@ -106,6 +124,7 @@ def forget(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Erase sources for good, or stop recalling them.
 
@@ -115,7 +134,10 @@ def forget(
     from memvouch.cli.verbs import forgetting
     from memvouch.cli.verbs.access import Target
 
-    target, asked = Target(partition, upstream, as_json), forgetting.Asked(what, preview, soft, forget_after, undo)
+    target, asked = (
+        Target(partition_for(context), upstream, as_json),
+        forgetting.Asked(what, preview, soft, forget_after, undo),
+    )
     run(context, lambda settings: forgetting.forget(settings, target, asked))
 
 
@@ -129,10 +151,12 @@ def purge(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Erase a whole partition, or all of them."""
     from memvouch.cli.verbs import purging
 
+    partition = chosen_partition(context, inherits=False)
     run(context, lambda settings: purging.purge(settings, partition, confirm, tenant=tenant, as_json=as_json))
 
 
@@ -144,8 +168,10 @@ def status(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Show what the store holds, and what is unfinished."""
     from memvouch.cli.verbs import status as command
 
+    partition = chosen_partition(context)
     run(context, lambda settings: command.show(settings, partition, as_json=as_json))

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from memvouch.cli.commands.shared import STYLE, AsJson, Config, Data, Database, InPartition, Limit, either, run
+from memvouch.cli.commands.shared import (
+    STYLE,
+    AsJson,
+    Config,
+    Data,
+    Database,
+    InPartition,
+    Limit,
+    Project,
+    either,
+    partition_for,
+    run,
+)
 
 app = typer.Typer(**STYLE)
 
@@ -31,6 +43,7 @@ def review(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Decide on changes that memory is unsure of. By itself, it lists them."""
     if context.invoked_subcommand is None:
@@ -47,12 +60,14 @@ def list_reviews(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """List the newest findings."""
     from memvouch.cli.verbs import reviewing
     from memvouch.cli.verbs.access import Target
 
-    state, limit, partition, as_json = (either(context, name) for name in ("state", "limit", "partition", "as_json"))
+    state, limit, as_json = (either(context, name) for name in ("state", "limit", "as_json"))
+    partition = partition_for(context)
     run(context, lambda settings: reviewing.show(settings, Target(partition, as_json=as_json), state, limit))
 
 
@@ -65,6 +80,7 @@ def accept(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Let the newer statement replace the older, or join the profile."""
     _decide(context, ids, State.ACCEPTED)
@@ -79,6 +95,7 @@ def reject(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Leave things as they were. This also undoes an accepted finding."""
     _decide(context, ids, State.REJECTED)
@@ -88,5 +105,5 @@ def _decide(context: typer.Context, ids: list[str], state: State) -> None:
     from memvouch.cli.verbs import reviewing
     from memvouch.cli.verbs.access import Target
 
-    target = Target(either(context, "partition"), as_json=either(context, "as_json"))
+    target = Target(partition_for(context), as_json=either(context, "as_json"))
     run(context, lambda settings: reviewing.decide(settings, target, ids, state))

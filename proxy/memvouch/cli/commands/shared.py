@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,6 +19,7 @@ Config = Annotated[str | None, Option(metavar="FILE", help="A TOML file of setti
 Database = Annotated[str | None, Option(metavar="URL", help="postgresql://… or sqlite:///PATH. Default: in --data.")]
 Partition = Annotated[str | None, Option(metavar="NAME", help="Only this partition's.")]
 InPartition = Annotated[str, Option(metavar="NAME", help="Whose memory.")]
+Project = Annotated[bool, Option("--project", help="Use this folder's partition, as `memvouch wrap` does.")]
 Limit = Annotated[int, Option(min=1, max=1_000_000, help="How many, newest first.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -47,6 +49,30 @@ def either(context: typer.Context, name: str) -> Any:
     source = context.get_parameter_source(name)
     outer = context.parent if context.parent and name in context.parent.params else context
     return (outer if source and source.name == "DEFAULT" else context).params[name]
+
+
+def named_partition(flag: str | None) -> str | None:
+    """From `--partition`, or else from the variable that `wrap` sets for its tool."""
+    return flag if flag is not None else os.environ.get("MEMVOUCH_PARTITION", "").strip() or None
+
+
+def chosen_partition(context: typer.Context, *, inherits: bool = True) -> str | None:
+    """What `--partition` or `--project` says, before or after a subcommand, or else the variable."""
+    from memvouch.cli.projects import partition_of
+
+    levels = [each for each in (context, context.parent) if each and "partition" in each.params]
+    typed = (each for each in levels if (source := each.get_parameter_source("partition")) and source.name != "DEFAULT")
+    flag: str | None = next((each.params["partition"] for each in typed), None)
+    if not any(each.params.get("project") for each in levels):
+        return named_partition(flag) if inherits else flag
+    if flag is not None:
+        raise typer.BadParameter("give it or --partition, not both", param_hint="--project")
+    return partition_of(Path())
+
+
+def partition_for(context: typer.Context) -> str:
+    chosen = chosen_partition(context)
+    return "default" if chosen is None else chosen
 
 
 def run(context: typer.Context, command: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:

@@ -67,7 +67,7 @@ async def opened(
     settings = replace(settings, review=replace(settings.review, background=False))
     upstreams = Upstreams(settings)
     try:
-        upstream = upstreams.by_name.get(target.upstream)
+        upstream = upstreams.named(target.upstream)
         if target.upstream and not upstream:
             raise CommandError(f"there is no upstream {target.upstream!r}; there are: {', '.join(upstreams.by_name)}")
         is_remote = searches and settings.embeddings.base_url

@@ -35,7 +35,7 @@ async def _status(store: Store, settings: Settings, partition: str | None) -> Js
     scopes = [each for each in await store.scopes(TENANT) if not each.purged and partition in (None, each.partition)]
     if partition and not (scopes or await store.find_scope(TENANT, partition)):
         raise CommandError(f"there is no partition {partition!r}")
-    embeddings = _availability(settings.embeddings)
+    embeddings = availability(settings.embeddings)
     # Without a model, nothing is waiting for a vector.
     model = await store.index.latest_model() if embeddings in ("ready", "remote") else None
     partitions: list[Json] = [
@@ -56,7 +56,7 @@ async def _status(store: Store, settings: Settings, partition: str | None) -> Js
     }
 
 
-def _availability(settings: EmbeddingSettings) -> str:
+def availability(settings: EmbeddingSettings) -> str:
     if not settings.model or settings.base_url:
         return "remote" if settings.model else "off"
     with suppress(EmbeddingError, OSError, ValueError):

@@ -1,0 +1,20 @@
+"""The proxy that `wrap` leaves running. Its settings come on standard input, where no other user can read them."""
+
+import signal
+import sys
+
+import msgspec
+
+from memvouch.cli import serve
+from memvouch.cli.errors import CommandError
+from memvouch.receipts.signing import KeyFileError
+from memvouch.settings import Settings, SettingsError
+from memvouch.store import StoreError
+
+if __name__ == "__main__":
+    # A `wrap` that is waiting for its tool has signals blocked, and that is inherited.
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    try:
+        serve.serve(msgspec.json.decode(sys.stdin.buffer.read(), type=Settings), background=True)
+    except (CommandError, KeyFileError, SettingsError, StoreError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,174 @@
+"""Finds, starts, revives and stops the proxy of a data directory."""
+
+import fcntl
+import http.client
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from memvouch.cli.agents import presence
+from memvouch.cli.agents.presence import Presence
+from memvouch.cli.errors import CommandError
+from memvouch.gateway.guard import is_loopback
+from memvouch.settings import Settings
+
+# A start may have a large store to migrate, and a stop lets answers finish.
+_START_SECONDS, _STOP_SECONDS, _ANSWER_SECONDS = 120, 30, 10
+_POLL_SECONDS, _WATCH_SECONDS = 0.05, 0.5
+_MOST_REVIVALS = 5
+_LARGEST_LOG = 5_000_000
+
+
+def log_path(settings: Settings) -> Path:
+    return Path(settings.data) / "proxy.log"
+
+
+def running(settings: Settings) -> Presence | None:
+    found = [each for each in presence.find(settings.data) if each.serves(settings)]
+    return min(found, key=lambda each: each.port != settings.port, default=None)
+
+
+def ensure(settings: Settings) -> tuple[Presence, bool]:
+    """The proxy, and whether it had to be started. If another program has its port, it takes a free one."""
+    with _one_at_a_time(settings):
+        if found := running(settings):
+            if health(found.url) is not None:
+                return found, False
+            if found.is_alive(settings.data) and not is_free(settings.host, found.port):
+                raise CommandError(f"the proxy at {found.url} does not answer; `memvouch stop` ends it")
+        # Tools that were running at a crash still call the old port.
+        old = [each.port for each in presence.find(settings.data, alive=False) if each.serves(settings)]
+        port = next((port for port in (*old, settings.port) if is_free(settings.host, port)), 0)
+        return _start(replace(settings, port=port)), True
+
+
+@contextmanager
+def kept_alive(settings: Settings, proxy: Presence) -> Iterator[None]:
+    """Starts the proxy again on its port if it crashes, though not with other settings than it had."""
+    done = threading.Event()
+    same = replace(settings, port=proxy.port, openai=proxy.defaults[0], anthropic=proxy.defaults[1])
+
+    def watch() -> None:
+        revivals = 0
+        while revivals < _MOST_REVIVALS and not done.wait(_WATCH_SECONDS):
+            if proxy.has_crashed(settings.data):
+                with suppress(CommandError), _one_at_a_time(settings):
+                    if proxy.has_crashed(settings.data) and is_free(settings.host, proxy.port):
+                        revivals += 1
+                        _start(same)
+
+    if proxy.background and proxy.runs_with(settings):
+        threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def stop(settings: Settings) -> list[Presence]:
+    if not Path(settings.data).is_dir():
+        return []
+    with _one_at_a_time(settings):
+        found = presence.find(settings.data)
+        for number in signal.SIGTERM, signal.SIGKILL:
+            for each in found:
+                if each.is_alive(settings.data):
+                    with suppress(ProcessLookupError):
+                        os.kill(each.pid, number)
+            deadline = time.monotonic() + _STOP_SECONDS
+            while any(each.is_alive(settings.data) for each in found) and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS)
+        for each in presence.find(settings.data, alive=False):
+            each.path(settings.data).unlink(missing_ok=True)
+    return found
+
+
+def health(url: str) -> dict[str, str] | None:
+    """What `/healthz` says, if a memvouch answers there."""
+    answer = _ask(url, "/healthz")
+    return answer if isinstance(answer, dict) and {"status", "counted_with"} <= answer.keys() else None
+
+
+def warm_mcp(url: str) -> None:
+    """The proxy loads its MCP server on first use, and Codex begins its first turn without one that is slow."""
+    _ask(url, "/mcp", b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}')
+
+
+def _ask(url: str, path: str, body: bytes | None = None) -> object:
+    connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=_ANSWER_SECONDS)
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    with suppress(OSError, ValueError, http.client.HTTPException), closing(connection):
+        connection.request("POST" if body else "GET", path, body, headers)
+        return json.loads(connection.getresponse().read(65_536))
+    return None
+
+
+def is_free(host: str, port: int) -> bool:
+    if not is_loopback(host):  # Whether it may listen there is for the server to say.
+        return True
+    with (
+        suppress(OSError),
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET),
+    ):
+        return True
+    return False
+
+
+@contextmanager
+def _one_at_a_time(settings: Settings) -> Iterator[None]:
+    try:
+        Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(Path(settings.data) / "proxy.lock", "ab", opener=_private) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    except OSError as error:
+        raise CommandError(f"cannot use {error.filename or settings.data}: {error.strerror}") from None
+
+
+def _start(settings: Settings) -> Presence:
+    log = log_path(settings)
+    if log.exists() and log.stat().st_size > _LARGEST_LOG:
+        log.replace(log.with_suffix(".log.1"))
+    # With -P, a project's own modules cannot stand in for ours. In its own session, Ctrl-C does not reach it.
+    command = [sys.executable, "-P", "-m", "memvouch.cli.agents.background"]
+    with open(log, "ab", opener=_private) as output:
+        before = output.tell()
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=output, cwd="/", start_new_session=True
+        )
+    assert process.stdin
+    with suppress(BrokenPipeError), process.stdin:
+        process.stdin.write(msgspec.json.encode(settings))
+    threading.Thread(target=_reap, args=(process,), daemon=True).start()
+    deadline = time.monotonic() + _START_SECONDS
+    while process.returncode is None:
+        if started := next((each for each in presence.find(settings.data) if each.pid == process.pid), None):
+            return started
+        if time.monotonic() > deadline:
+            process.terminate()
+            raise CommandError(f"the proxy did not start within {_START_SECONDS} seconds; see {log}")
+        time.sleep(_POLL_SECONDS)
+    said = log.read_bytes()[before:].decode(errors="replace").strip().rpartition("\n")[2]
+    raise CommandError(f"the proxy did not start: {said or f'it ended with status {process.returncode}'}")
+
+
+def _reap(process: "subprocess.Popen[bytes]") -> None:
+    # A signal that is meant for the tool must not be taken by this thread.
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    process.wait()
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
