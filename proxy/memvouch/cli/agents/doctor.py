@@ -23,7 +23,6 @@ from memvouch.cli.verbs import printing, status
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.guard import is_loopback
 from memvouch.gateway.upstreams import Upstream, Upstreams
-from memvouch.memory.actors import TENANT
 from memvouch.memory.tokens import Tokenizer
 from memvouch.receipts import key_files
 from memvouch.receipts.signing import KeyFileError
@@ -61,7 +60,7 @@ async def _examine(settings: Settings) -> list[Finding]:
     own = Upstreams(settings)
     assembly.open_reviewer(settings, own)
     proxy = proxies.running(settings)
-    health = proxy and proxies.health(proxy.url)
+    health = proxies.health(proxy.url) if proxy else None
     # What is to be reached: by its name in a finding, and the setting that gives its address.
     targets = {f"upstream {name}": (str(each.base), f"the upstream `{name}`") for name, each in own.by_name.items()}
     for name, url in ("embeddings", settings.embeddings.base_url), ("review", settings.review.base_url):
@@ -90,6 +89,8 @@ def _port(settings: Settings, proxy: Presence | None, health: Mapping[str, str] 
     else:
         fix = "`wrap` takes a free port by itself; for `serve`, give --port or set MEMVOUCH_PORT"
         yield Finding("port", "warning", f"another program has {address}", fix)
+    if proxy and health and proxies.needs_key(proxy.url):
+        yield Finding("port", "warning", f"under `wrap`, {proxies.NEEDS_KEY}", proxies.NEEDS_KEY_FIX)
     if not proxy and presence.find(settings.data, alive=False):
         fix = f"see {proxies.log_path(settings)}; the next `memvouch wrap` starts it again"
         yield Finding("port", "warning", "the last proxy was killed, or crashed", fix)
@@ -108,7 +109,9 @@ async def _store(settings: Settings, health: Mapping[str, str]) -> Finding:
         return Finding("store", "ok", f"none yet; the proxy makes one in {data}")
     try:
         async with receipts.opened(settings) as store:
-            sources = sum([await store.count(scope) for scope in await store.scopes(TENANT) if not scope.purged])
+            sources = sum(
+                [await store.count(scope) for scope in await store.scopes(settings.tenant) if not scope.purged]
+            )
         if assembly.key_path(settings).exists():
             key_files.signing_key(assembly.key_path(settings))
     except (KeyFileError, StoreError) as error:

@@ -67,7 +67,7 @@ def announced(
 ) -> Iterator[None]:
     """A proxy that cannot write its file serves all the same."""
     own = Presence(
-        url=url,
+        url=url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:"),
         pid=os.getpid(),
         machine=_machine(),
         version=__version__,

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -21,14 +22,15 @@ from msgspec.structs import replace
 from memvouch.cli.agents import presence
 from memvouch.cli.agents.presence import Presence
 from memvouch.cli.errors import CommandError
-from memvouch.gateway.guard import is_loopback
 from memvouch.settings import Settings
 
-# A start may have a large store to migrate, and a stop lets answers finish.
-_START_SECONDS, _STOP_SECONDS, _ANSWER_SECONDS = 120, 30, 10
+# A start may have a large store to migrate. A stop takes this long at most once answers have finished.
+_START_SECONDS, _STOP_SECONDS, _ANSWER_SECONDS = 120, 15, 10
 _POLL_SECONDS, _WATCH_SECONDS = 0.05, 0.5
 _MOST_REVIVALS = 5
 _LARGEST_LOG = 5_000_000
+NEEDS_KEY = "the proxy asks for a memvouch key, so the tool gets no MCP server and must send that key itself"
+NEEDS_KEY_FIX = "give the key as the tool's API key, or use a --data of your own"
 
 
 def log_path(settings: Settings) -> Path:
@@ -87,7 +89,7 @@ def stop(settings: Settings) -> list[Presence]:
                 if each.is_alive(settings.data):
                     with suppress(ProcessLookupError):
                         os.kill(each.pid, number)
-            deadline = time.monotonic() + _STOP_SECONDS
+            deadline = time.monotonic() + _STOP_SECONDS + settings.drain_seconds * (number == signal.SIGTERM)
             while any(each.is_alive(settings.data) for each in found) and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
         for each in presence.find(settings.data, alive=False):
@@ -101,6 +103,11 @@ def health(url: str) -> dict[str, str] | None:
     return answer if isinstance(answer, dict) and {"status", "counted_with"} <= answer.keys() else None
 
 
+def needs_key(url: str) -> bool:
+    answer = _ask(url, "/memvouch/v1/receipts?limit=1")
+    return isinstance(answer, dict) and answer.get("error", {}).get("code") == "key_required"
+
+
 def warm_mcp(url: str) -> None:
     """The proxy loads its MCP server on first use, and Codex begins its first turn without one that is slow."""
     _ask(url, "/mcp", b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}')
@@ -108,6 +115,11 @@ def warm_mcp(url: str) -> None:
 
 def _ask(url: str, path: str, body: bytes | None = None) -> object:
     connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=_ANSWER_SECONDS)
+    if url.startswith("https:"):
+        # Nothing secret is sent, and its certificate is for its public name.
+        unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+        connection = http.client.HTTPSConnection(urlsplit(url).netloc, timeout=_ANSWER_SECONDS, context=unchecked)
     headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     with suppress(OSError, ValueError, http.client.HTTPException), closing(connection):
         connection.request("POST" if body else "GET", path, body, headers)
@@ -116,8 +128,6 @@ def _ask(url: str, path: str, body: bytes | None = None) -> object:
 
 
 def is_free(host: str, port: int) -> bool:
-    if not is_loopback(host):  # Whether it may listen there is for the server to say.
-        return True
     with (
         suppress(OSError),
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET),

@@ -67,6 +67,9 @@ def wrap(settings: Settings, asked: Asked) -> int:
     reader = set(upstreams.values())
     mcp = base(reader.pop()) if len(reader) == 1 else f"{proxy.url}/p/{quote(partition, safe='')}"
     _greet(settings, proxy, partition, tool, started=started)
+    if proxies.needs_key(proxy.url):
+        _say(f"{proxies.NEEDS_KEY}; {proxies.NEEDS_KEY_FIX}")
+        asked = replace(asked, mcp=False)
     if asked.mcp and tool.takes_mcp:
         proxies.warm_mcp(proxy.url)
     with tempfile.TemporaryDirectory(prefix="memvouch-wrap-") as scratch:
@@ -86,7 +89,7 @@ def wrap(settings: Settings, asked: Asked) -> int:
 
 def _from_anywhere(settings: Settings) -> Settings:
     """The proxy, and the commands that the tool runs, have other working directories."""
-    paths = {name: getattr(settings, name) for name in ("data", "ca_bundle", "tokenizer_dir")}
+    paths = {name: getattr(settings, name) for name in ("data", "ca_bundle", "tokenizer_dir", "master_key_file")}
     changes = {name: str(Path(path).absolute()) for name, path in paths.items() if path}
     if database := loading.sqlite_path(settings.database):
         changes["database"] = f"{loading.SQLITE}{database.absolute()}"
