@@ -3,7 +3,6 @@ FROM python:3.13-slim AS build
 WORKDIR /source
 COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY proxy proxy
-# hadolint ignore=DL3013
 RUN python -m venv /opt/memvouch \
     && /opt/memvouch/bin/pip install --no-cache-dir --constraint requirements.lock '.[postgres]'
 

@@ -1,4 +1,4 @@
-"""The files in deploy/ and config/ fit the program. `make check-deploy` holds them to their own validators."""
+"""The files in deploy/ and config/ fit the program."""
 
 import json
 import re

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.eraser import UnfinishedError
-from memvouch.memory.forgetting import Forget, Forgetting, NoSuchSourceError, TooManyMatchesError
+from memvouch.memory.forgetting import Forget, Forgetting, Forgotten, NoSuchSourceError, TooManyMatchesError
 from memvouch.surfaces import calls, shapes
 from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.wire.rawjson import Json
@@ -32,16 +32,23 @@ class Purge(Struct, forbid_unknown_fields=True):
     confirm: str
 
 
+def _shape(call: Call, result: Forgotten) -> Json:
+    return shapes.forgotten(result, may_read=call.caller.may(Right.READ))
+
+
 def routes(forgetting: Forgetting) -> Routes:
     async def forget(call: Call) -> Json:
         body = await call.body(Asked)
         if (body.ids is None) == (body.text is None):
             raise RefusalError(400, "invalid_request", "give either `ids` or `text`")
+        if body.text and body.preview:
+            # Whether a text matches would give it away, letter by letter.
+            call.caller.require(Right.READ)
         how = {"preview": body.preview, "soft": body.soft}
         after = calls.moment("forget_after", body.forget_after)
         asked = Forget(ids=body.ids or (), text=body.text or "", after=after, private_to=call.private_to, **how)
         try:
-            return shapes.forgotten(await forgetting.forget(call.options.partition, asked))
+            return _shape(call, await forgetting.forget(call.options.partition, asked))
         except NoSuchSourceError as error:
             raise RefusalError(404, "not_found", str(error)) from None
         except TooManyMatchesError as error:
@@ -51,7 +58,7 @@ def routes(forgetting: Forgetting) -> Routes:
 
     async def restore(call: Call) -> Json:
         try:
-            return shapes.forgotten(await forgetting.restore(call.options.partition, (await call.body(Restore)).ids))
+            return _shape(call, await forgetting.restore(call.options.partition, (await call.body(Restore)).ids))
         except NoSuchSourceError as error:
             raise RefusalError(404, "not_found", str(error)) from None
 

@@ -172,7 +172,7 @@ class Rest:
     async def _decide(self, call: Call) -> Json:
         body = await call.body(Decision)
         if finding := await self._memory.decide(call.options.partition, shapes.finding_number(call.id), body.state):
-            return shapes.finding(finding)
+            return shapes.finding(finding, may_read=call.caller.may(Right.READ))
         raise RefusalError(404, "not_found", "this partition has no such review")
 
     async def _status(self, call: Call) -> Json:

@@ -102,20 +102,22 @@ def recalled(verdict: Verdict, review: Review | None, read_tokens: Sequence[str]
     }
 
 
-def forgotten(result: Forgotten) -> Json:
-    matches = [source(each.source) | {"matched_by": each.by} for each in result.matches]
+def forgotten(result: Forgotten, *, may_read: bool = True) -> Json:
+    unread = {} if may_read else {"text": "", "topic": None, "metadata": None}
+    matches = [source(each.source) | {"matched_by": each.by} | unread for each in result.matches]
     done = {"receipt": msgspec.Raw(result.receipt)} if result.receipt else {}
     return {"matches": matches, "preview": not done, **done}
 
 
-def finding(finding: Finding) -> Json:
+def finding(finding: Finding, *, may_read: bool = True) -> Json:
+    unread = {} if may_read else {"text": ""}
     return {
         "id": f"{FINDING_PREFIX}{finding.number}",
         "kind": "change" if finding.older else "fact",
         "state": finding.state,
         "found_by": finding.finder,
-        "fact": _extract(finding.newer.extract),
-        "replaces": finding.older and _extract(finding.older.extract),
+        "fact": _extract(finding.newer.extract) | unread,
+        "replaces": finding.older and _extract(finding.older.extract) | unread,
         "standing": finding.standing or None,
     }
 
