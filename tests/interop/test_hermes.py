@@ -30,7 +30,7 @@ class Hermes:
         waiting, requests = list(calls), []
 
         def respond(seen):
-            if not seen.body.get("tools"):
+            if not (seen.protocol and seen.body.get("tools")):
                 return Reply("A title")
             requests.append(seen)
             return Reply(calls=(waiting.pop(0),)) if waiting else Reply("Done.")

@@ -22,11 +22,13 @@ _PAGING = {
     "limit": Annotated[int, Meta(ge=1, le=500)],
     "next": Annotated[str, Meta(pattern=r"^[A-Za-z0-9_]{0,64}$", description="As the last page gave it.")],
 }
+# Itself, or its bytes in UTF-8.
+_CHARACTER = "[ -$&-~]|%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){1,3}"
 _PARTITION = {
     "name": "X-Memvouch-Partition",
     "in": "header",
     "description": "Whose memory, in percent-encoded UTF-8. Default: the key's partition, or `default`.",
-    "schema": {"type": "string", "minLength": 1, "maxLength": 12 * LONGEST_PARTITION},
+    "schema": {"type": "string", "pattern": f"^(?:{_CHARACTER}){{1,{LONGEST_PARTITION}}}$"},
 }
 _KEYS = {
     "bearer": {"type": "http", "scheme": "bearer"},
