@@ -164,7 +164,7 @@ async def test_a_redirect_is_not_followed(aiohttp_raw_server, start, monkeypatch
     assert seen == [("/memvouch/v1/profile", "Bearer key-for-tests")]
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"partiton": "ana"}', '{"url": "file:///x"}', '{"timeout": 0}'])
+@pytest.mark.parametrize("text", ["", "[]", '{"partiton": "ana"}', '{"url": "file:///x"}', '{"timeout": 0}'])
 def test_faulty_settings_turn_it_off(tmp_path, monkeypatch, caplog, text):
     monkeypatch.setenv("HERMES_HOME", str(tmp_path))
     (tmp_path / config.FILE).write_text(text)

@@ -83,7 +83,7 @@ async def test_its_supermemory_plugin_stores_finds_and_forgets(hermes, sandbox, 
     await sandbox.run(hermes.program, "config", "set", "memory.provider", "supermemory")
 
     [saved] = results(await hermes.chat("I am vegetarian, as you know.", Call("supermemory_store", {"content": FACT})))
-    assert {FACT, "I am vegetarian, as you know."} <= set(await proxy.texts(partition="hermes"))
+    assert {FACT, "I am vegetarian, as you know."} <= set(await proxy.texts(partition="hermes")), saved
 
     await proxy.indexed(partition="hermes")
     search = Call("supermemory_search", {"query": "When does the kiln fire?"})

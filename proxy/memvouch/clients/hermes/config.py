@@ -47,7 +47,7 @@ def stored(home: Path) -> dict[str, Any]:
     path = home / FILE
     try:
         # Given bytes, this knows UTF-16 and a byte order mark.
-        values = json.loads(raw) if (raw := path.read_bytes()).strip() else {}
+        values = json.loads(path.read_bytes())
     except FileNotFoundError:
         return {}
     except (OSError, ValueError, RecursionError) as error:
@@ -84,7 +84,7 @@ def _checked(name: str, value: Any, label: str) -> Any:
         if not (re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", str(value)) and low <= float(value) <= high):
             raise ConfigError(f"{label} must be a number from {low} to {high}")
         return kind(float(value))
-    if not isinstance(value, str) or not value.isprintable():
+    if not isinstance(value, str) or re.search(r"[\x00-\x1f]", value := value.strip()):
         raise ConfigError(f"{label} must be a line of text")
     if name == "url" and not _URL.fullmatch(value):
         raise ConfigError(f"{label} must be an http or https URL without credentials, such as {Config.url}")
