@@ -6,6 +6,8 @@ import logging
 import socket
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 from aiohttp import web
@@ -183,3 +185,11 @@ def test_the_installed_plugin_needs_only_the_standard_library(tmp_path):
     assert (refused.exit_code, installed.exit_code) == (1, 0)
     assert config.stored(tmp_path) == {"profile_every": 5, "partition": "a"}
     assert loaded.stdout == "memvouch\n", loaded.stderr
+
+
+def test_the_entry_point_needs_only_the_standard_library():
+    root = Path(__file__).parents[2]
+    points = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]["entry-points"]
+    loading = f"from {points['hermes_agent.memory_providers']['memvouch']} import register"
+
+    assert subprocess.run([sys.executable, "-ES", "-c", loading], cwd=root / "proxy").returncode == 0

@@ -21,6 +21,7 @@ from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.memory.transcribing import Said
 from memvouch.memory.transcripts import Trail
+from memvouch.store.sql import conversations
 from memvouch.wire.items import Role
 
 # What a message costs to read beside its text, in characters.
@@ -48,9 +49,11 @@ async def capture(memory: Memory, partition: str, name: str, messages: Sequence[
     """`name` is the client's id for the conversation, and `messages` are in order. Raises StoreError."""
     scope = await memory.journal.scope(partition, SAVE_PATIENCE)
     link = identity.keyed(scope, b"conversation", origin.private_to.encode(), name.encode())
-    held = {source.id: source for source in await memory.store.linked(scope, [link])}
+    held = await conversations.held(memory.store.sql, scope, link)
     effort = sum(_MESSAGE_EFFORT + sum(len(part.text) for part in said.item.parts) for said in messages)
-    sources = await offload(effort, lambda: _placed(scope, link, list(_read(scope, messages, origin)), held))
+    sources = await offload(
+        effort + len(held), lambda: _placed(scope, link, list(_read(scope, messages, origin)), held)
+    )
     if new := [source for source in sources if source.id not in held]:
         erased = await memory.store.erasures.erased(scope, {each.text for each in new}) if scope.erasures else set()
         for source in (each for each in new if each.text in erased):
