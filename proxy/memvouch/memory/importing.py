@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from memvouch.evidence.sources import Lane, Scope, Source, Status
 from memvouch.memory import analysis, identity
+from memvouch.memory.documents import porting
 from memvouch.memory.service import Memory
 from memvouch.store.transfers import Arrival, Parcel, Place
 
@@ -41,15 +42,26 @@ class Importer:
         self._erased_in = [scope]
         # The first fact of each lineage in the file, and the ids under which erased sources came back.
         self._lineages, self._revived = dict[int, Place](), dict[str, str]()
+        # The parts of this file's documents, and those of them that belong to a version which the partition lacks.
+        self._parts, self._unwanted = set[str](), set[str]()
 
     async def begin_file(self, origin: Scope | None = None) -> None:
         """What was erased in `origin`, the partition that the file was exported from, does not come back here."""
         await self.flush()
         self._erased_in = [self.scope, origin] if origin and origin.number != self.scope.number else [self.scope]
         self._is_alone &= not self._has_begun
-        self._has_begun, self._lineages = True, {}
+        self._has_begun, self._lineages, self._unwanted = True, {}, set()
+
+    async def take_document(self, record: porting.Record) -> None:
+        """Its parts are to follow. If the partition has a document of its name, that one stays."""
+        if self._include_erased or not await porting.was_erased(self._store, self._erased_in, record):
+            self._parts.update(slot.source for slot in record.slots)
+            self._unwanted |= await porting.add(self._store, self.scope, record)
 
     async def take(self, parcel: Parcel) -> None:
+        if parcel.source.id in self._unwanted:
+            self.tally.present += 1
+            return
         self._waiting.append(parcel)
         self._size += len(parcel.source.text)
         if len(self._waiting) >= _BATCH_SOURCES or self._size >= _BATCH_CHARACTERS:
@@ -122,6 +134,8 @@ class Importer:
             if (status := (await self._store.transfers.statuses(self.scope, [id_])).get(id_)) is not Status.ERASED:
                 break
         self._revived[old.id] = id_
+        if old.id in self._parts:
+            await porting.move_part(self._store, self.scope, old.id, id_)
         link = identity.keyed(self.scope, b"imported", id_.encode())
         source = replace(old, id=id_, parent=self._revived.get(old.parent, old.parent), link=link)
         return replace(self._arrival(replace(parcel, source=source), is_new=not status), revived=True, compared=False)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -12,8 +13,10 @@ from memvouch.cli.porting import lines, markdown, outputs, settling
 from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, printing
 from memvouch.cli.verbs.printing import counted
-from memvouch.evidence.sources import Scope
+from memvouch.evidence.sources import Kind, Scope
 from memvouch.gateway.options import DEFAULT_PARTITION
+from memvouch.memory.documents import porting
+from memvouch.memory.documents.errors import NoSuchDocumentError
 from memvouch.memory.journal import SAVE_PATIENCE, TENANT
 from memvouch.memory.service import Memory
 from memvouch.settings import Settings
@@ -55,10 +58,14 @@ async def _scopes(memory: Memory, partition: str | None) -> list[Scope]:
     if await memory.store.erasures.unfinished(0):
         raise CommandError("an erasure is under way; export when it has finished")
     if partition is None:
-        return [scope for scope in await memory.store.scopes(TENANT) if await memory.store.count(scope)]
+        return [scope for scope in await memory.store.scopes(TENANT) if await _holds_any(memory, scope)]
     if not (scope := await memory.journal.find_scope(partition)):
         raise CommandError(f"there is no partition {partition!r}; `memvouch status` lists them")
     return [scope]
+
+
+async def _holds_any(memory: Memory, scope: Scope) -> bool:
+    return bool(await memory.store.count(scope) or await memory.documents.listed(scope.partition, limit=1))
 
 
 class _Run:
@@ -68,6 +75,10 @@ class _Run:
 
     async def prepare(self) -> None:
         """What replaced what is known only once everything is indexed."""
+        names = {scope.partition for scope in self._scopes}
+        for partition, id_ in (each for each in await self._memory.documents.waiting() if each[0] in names):
+            with suppress(NoSuchDocumentError):
+                await self._memory.documents.finished(partition, id_)
         await settling.settle(self._memory, self._scopes, lambda _: None)
         total = sum([await self._memory.store.count(scope) for scope in self._scopes])
         self._progress.reset(self._task, total=total, description="exporting")
@@ -76,7 +87,10 @@ class _Run:
         file.write(lines.encoded(lines.Header(version=lines.VERSION, partitions=len(self._scopes))))
         written = 0
         for scope in self._scopes:
-            async for parcel in self._parcels(scope, "jsonl"):
+            records = await self._begin(scope, "jsonl")
+            for record in records:
+                file.write(lines.encoded(lines.document_line(scope.partition, record)))
+            async for parcel in self._parcels(scope, records):
                 file.write(lines.encoded(lines.line_of(scope.partition, parcel)))
                 written += 1
         file.write(lines.encoded(lines.End(sources=written)))
@@ -87,15 +101,24 @@ class _Run:
             _make_folder(root, replace=replace)
             with outputs.scratch(root) as made:
                 for scope in self._scopes:
-                    await markdown.write(made, scope.partition, self._parcels(scope, "markdown"))
+                    records = await self._begin(scope, "markdown")
+                    await markdown.write(made, scope.partition, self._parcels(scope, records), records)
                 markdown.publish(made, root, partition)
 
-    async def _parcels(self, scope: Scope, format_: str) -> AsyncIterator[Parcel]:
+    async def _begin(self, scope: Scope, format_: str) -> list[porting.Record]:
         """No text leaves before the ledger says so."""
         store = self._memory.store
         entry = self._memory.entries.signed(scope, "export", format=format_, count=await store.count(scope))
         await store.commit(scope, Batch(receipt=entry), SAVE_PATIENCE)
+        return [record async for record in porting.records(store, scope)]
+
+    async def _parcels(self, scope: Scope, records: Sequence[porting.Record]) -> AsyncIterator[Parcel]:
+        """Of a document, only the parts that its record names."""
+        store, current = self._memory.store, {slot.source for record in records for slot in record.slots}
+        others = await porting.all_sources(store, scope) - current
         async for parcel in store.transfers.parcels(scope):
+            if parcel.source.id in others or (parcel.source.kind is Kind.DOCUMENT and not parcel.source.has_text):
+                continue
             self.sources += parcel.source.has_text
             self._progress.update(self._task, completed=self.sources)
             yield parcel

@@ -115,6 +115,8 @@ class _Job:
                 self._progress.update(self._task, completed=share())
                 if isinstance(piece, reading.Exported):
                     await (await importer(piece.partition)).take(piece.parcel)
+                elif isinstance(piece, reading.ExportedDocument):
+                    await (await importer(piece.partition)).take_document(piece.record)
                 elif isinstance(piece, list):
                     await self._take_conversation(await importer(None), piece)
                 elif isinstance(piece, lines.Header):

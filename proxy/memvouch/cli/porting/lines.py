@@ -11,6 +11,11 @@ from memvouch.cli.logs.recording import LogError
 from memvouch.evidence import echoes, secrets
 from memvouch.evidence.sources import Authority, Kind, Lane, Source, Status, iso_time, parse_time
 from memvouch.gateway.options import LONGEST_PARTITION
+from memvouch.memory.documents import uploads
+from memvouch.memory.documents.formats import Format
+from memvouch.memory.documents.porting import Record
+from memvouch.memory.withholding import Withholding
+from memvouch.store.sql.documents import Document, Slot, State
 from memvouch.store.transfers import Fact, Finding, Parcel
 from memvouch.wire import rawjson
 
@@ -18,6 +23,8 @@ VERSION = 1
 # Erasure finds the views that quote a source by this shape.
 Id = Annotated[str, Meta(pattern=r"\Asrc_[0-9a-f]{16}\Z")]
 Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_PARTITION)]
+Count = Annotated[int, Meta(ge=0, lt=1 << 31)]
+_TIMES = ("observed_at", "created_at", "updated_at")
 
 
 class Line(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="type"):
@@ -58,9 +65,37 @@ class SourceLine(Line, frozen=True, kw_only=True, tag="source"):
     findings: list[Finding] = []
 
 
+class PartPlace(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    source: Id
+    line: Count = 0
+    page: Count = 0
+    heading: Id | None = None
+
+
+class DocumentLine(Line, frozen=True, kw_only=True, tag="document"):
+    partition: Name
+    id: Annotated[str, Meta(pattern=r"\Adoc_[0-9a-f]{24}\Z")]
+    name: str = ""
+    title: str | None = None
+    metadata: dict[str, Any] | None = None
+    media_type: Format
+    size: Count
+    version: Count
+    authority: Authority
+    private_to: str | None = None
+    reason: Annotated[str, Meta(max_length=500)] | None = None
+    observed_at: str
+    created_at: str
+    updated_at: str
+    parts: list[PartPlace]
+
+
+AnyLine = Header | End | SourceLine | DocumentLine
+
+
 def recognises(value: Any) -> bool:
     kind = rawjson.as_object(value).get("type")
-    return kind == "memvouch-export" or (kind == "source" and "partition" in value)
+    return kind == "memvouch-export" or (kind in ("source", "document") and "partition" in value)
 
 
 def encoded(line: Line) -> bytes:
@@ -82,10 +117,43 @@ def line_of(partition: str, parcel: Parcel) -> SourceLine:
     return SourceLine(partition=partition, length=len(source.text) if parcel.facts else None, **fields)
 
 
-def decoded(value: Any) -> Header | End | SourceLine:
+def document_line(partition: str, record: Record) -> DocumentLine:
+    own, labels = record.document, record.labels
+    fields = {name: getattr(own, name) for name in ("id", "size", "version", "authority")}
+    fields |= {name: _written(getattr(own, name)) for name in _TIMES} | asdict(labels)
+    fields |= {"private_to": own.private_to or None, "reason": own.reason or None}
+    fields["metadata"] = labels.metadata and rawjson.decode(labels.metadata.encode())
+    parts = [PartPlace(slot.source, slot.line, slot.page, slot.heading or None) for slot in record.slots]
+    return DocumentLine(partition=partition, media_type=Format(own.media_type), parts=parts, **fields)
+
+
+def record_of(line: DocumentLine) -> Record:
     """Raises LogError."""
     try:
-        line: Header | End | SourceLine = msgspec.convert(value, Header | End | SourceLine, strict=False)
+        labels = uploads.labels(line.name, line.title, _metadata(line.metadata), Withholding())
+    except uploads.InvalidDocumentError as error:
+        raise LogError(str(error)) from None
+    if line.parts and not line.version:
+        raise LogError("a document with `parts` must have a `version` of 1 or more")
+    fields = {name: getattr(line, name) for name in ("id", "media_type", "size", "version", "authority")}
+    fields |= {name: _time(name, getattr(line, name)) for name in _TIMES}
+    fields |= {"private_to": line.private_to or "", "reason": line.reason or ""}
+    document = Document(generation=0, name_key=b"", status=State.FAILED if line.reason else State.DONE, **fields)
+    slots = [Slot(each.source, at, b"", each.line, each.page, each.heading or "") for at, each in enumerate(line.parts)]
+    return Record(document, labels, slots)
+
+
+def _metadata(value: rawjson.Json | None) -> str | None:
+    try:
+        return None if value is None else rawjson.encode(secrets.mask_values(value)).decode()
+    except RecursionError:
+        raise LogError("`metadata` is nested too deeply") from None
+
+
+def decoded(value: Any) -> AnyLine:
+    """Raises LogError."""
+    try:
+        line: AnyLine = msgspec.convert(value, AnyLine, strict=False)
     except msgspec.ValidationError as error:
         # The library would quote a value that is not among the choices.
         problem, _, path = str(error).rpartition(" - at ") if " - at `$" in str(error) else (str(error), "", "")
@@ -104,10 +172,6 @@ def parcel_of(line: SourceLine) -> Parcel:
     if any(not 0 <= at < 1 << 31 for at in _offsets(line.findings)):
         raise LogError("a span in `findings` is out of range")
     text = secrets.mask(echoes.strip(line.text))[0]
-    try:
-        metadata = None if line.metadata is None else rawjson.encode(secrets.mask_values(line.metadata)).decode()
-    except RecursionError:
-        raise LogError("`metadata` is nested too deeply") from None
     source = Source(
         *(line.id, text, line.authority, line.lane, line.kind, _time("observed_at", line.observed_at)),
         status=Status.MASKED if line.status is Status.STORED and text != line.text else line.status,
@@ -115,7 +179,7 @@ def parcel_of(line: SourceLine) -> Parcel:
         private_to=line.private_to or "",
         parent=line.parent or "",
         topic=line.topic and secrets.mask(line.topic)[0],
-        metadata=metadata,
+        metadata=_metadata(line.metadata),
         forget_after=None if line.forget_after is None else _time("forget_after", line.forget_after),
         forgotten_at=None if line.forgotten_at is None else _time("forgotten_at", line.forgotten_at),
     )

@@ -4,13 +4,14 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
 from memvouch.cli.errors import CommandError
 from memvouch.cli.porting import outputs
 from memvouch.cli.verbs.printing import safe
 from memvouch.evidence.sources import Lane, Source, Status, iso_time
+from memvouch.memory.documents.porting import Record
 from memvouch.store.transfers import Finding, Parcel, Place
 
 # The first line of every file, by which a later export knows what it may remove.
@@ -27,22 +28,43 @@ def folder_name(partition: str) -> str:
     return f"{slug}+{hashlib.sha256(partition.encode()).hexdigest()[:16]}"
 
 
-async def write(root: Path, partition: str, parcels: AsyncIterator[Parcel]) -> None:
+async def write(root: Path, partition: str, parcels: AsyncIterator[Parcel], documents: Sequence[Record] = ()) -> None:
     folder, files, last = root / folder_name(partition), dict[str, str](), dict[str, str]()
+    # A new version keeps some old parts, so a document's parts come in any order, and wait until all are there.
+    owners, waiting = {slot.source: each for each in documents for slot in each.slots}, dict[str, dict[str, Parcel]]()
     async for parcel in parcels:
         source = parcel.source
+        if record := owners.get(source.id):
+            (parts := waiting.setdefault(record.document.id, {}))[source.id] = parcel
+            if len(parts) == len(record.slots):
+                _write_document(folder, record, waiting.pop(record.document.id))
+            continue
         opening = f"conversations/{iso_time(source.observed_at)[:10]}-{source.id}.md"
         name = files[source.id] = "notes.md" if source.lane is Lane.EXPLICIT else files.get(source.parent, opening)
         branches, last[name] = source.parent != last.get(name, ""), source.id
         if source.has_text:
             title = "Notes" if source.lane is Lane.EXPLICIT else "A conversation"
             _append(folder / name, f"# {title} in {_code(partition)}\n", _section(parcel, branches=branches))
+    for record in (each for each in documents if each.document.id in waiting or not each.slots):
+        _write_document(folder, record, waiting.get(record.document.id, {}))
+
+
+def _write_document(folder: Path, record: Record, parts: dict[str, Parcel]) -> None:
+    labels = record.labels
+    about = f"\nMetadata: {_span(labels.metadata)}\n" if labels.metadata else ""
+    text = "".join(_section(parts[slot.source], branches=False) for slot in record.slots if slot.source in parts)
+    title = f"# The document {_code(labels.name or labels.title or record.document.id)}\n{about}"
+    _append(folder / f"documents/{record.document.id}.md", title, text)
 
 
 def publish(made: Path, root: Path, partition: str | None) -> None:
     """Moves the files into `root`, and removes those of an earlier export, which may hold what has been erased."""
     within = folder_name(partition) if partition else "*"
-    old = {path for pattern in ("notes.md", "conversations/*.md") for path in root.glob(f"{within}/{pattern}")}
+    old = {
+        path
+        for pattern in ("notes.md", "conversations/*.md", "documents/*.md")
+        for path in root.glob(f"{within}/{pattern}")
+    }
     old = set(filter(_is_ours, old))
     new = {root / path.relative_to(made): path for path in sorted(made.rglob("*.md"))}
     if foreign := next((path for path in new if path.exists() and path not in old), None):

@@ -11,6 +11,7 @@ from memvouch.cli.logs import LARGEST_LOG, chatgpt, claude_ai, claude_code, code
 from memvouch.cli.logs.recording import LogError, NoLogError, Record
 from memvouch.cli.logs.values import Value
 from memvouch.cli.porting import lines
+from memvouch.memory.documents import porting as documents
 from memvouch.memory.transcribing import Said
 from memvouch.store.transfers import Parcel
 from memvouch.wire.rawjson import Json, as_object
@@ -25,13 +26,18 @@ class Exported(Struct, frozen=True):
     parcel: Parcel
 
 
+class ExportedDocument(Struct, frozen=True):
+    partition: str
+    record: documents.Record
+
+
 class Remark(Struct, frozen=True):
     """Worth saying, and no failure."""
 
     text: str
 
 
-Piece = lines.Header | Exported | list[Said] | LogError | Remark
+Piece = lines.Header | Exported | ExportedDocument | list[Said] | LogError | Remark
 
 
 def read(stream: BufferedReader) -> tuple[str, Iterator[Piece]]:
@@ -78,6 +84,8 @@ def _exported(found: Iterable[Value]) -> Iterator[Piece]:
                     if count is not None and count < line.sources:
                         yield Remark(f"it was written with {line.sources:,} sources, and {count:,} lines are left")
                     count = None
+                case lines.DocumentLine():
+                    yield ExportedDocument(line.partition, lines.record_of(line))
                 case _:
                     yield Exported(line.partition, lines.parcel_of(line))
                     count = None if count is None else count + 1

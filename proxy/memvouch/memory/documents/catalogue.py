@@ -52,6 +52,12 @@ class Catalogue:
 
         return await self._read(partition, read)
 
+    async def find(self, partition: str, id_or_name: str) -> Document:
+        by_id = await self._read(partition, lambda db, scope: reading.by_id(db, scope, id_or_name))
+        if document := by_id or await self.named(partition, id_or_name):
+            return document
+        raise NoSuchDocumentError
+
     async def listed(self, partition: str, prefix: str = "", before: str = "", limit: int = ALL) -> list[Document]:
         """Newest first."""
         found = await self._read(

@@ -54,6 +54,11 @@ class Documents(Catalogue):
             await self._index(scope, notes)
         return stored
 
+    async def fingerprint(self, partition: str, upload: Upload) -> bytes | None:
+        """That of a document of this partition which has this content."""
+        scope = await self._journal.find_scope(partition)
+        return await offload(len(upload.content) // 64, lambda: uploads.fingerprint(scope, upload)) if scope else None
+
     async def _index(self, scope: Scope, notes: Sequence[Source]) -> None:
         """A note is in the profile as soon as it is saved, or else when the queue gets to it."""
         analysed = await offload(sum(map(analysis.effort, notes)), lambda: [analysis.analyse(scope, n) for n in notes])

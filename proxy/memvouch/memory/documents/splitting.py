@@ -6,7 +6,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from memvouch.evidence import fence, secrets, words
+from memvouch.evidence import echoes, secrets, words
 
 LONGEST, _SHORTEST = 4000, 1500
 # A heading opens a new piece, unless the last holds less than this.
@@ -14,6 +14,7 @@ _SHORTEST_SECTION = 200
 _LONGEST_HEADING = 200
 # A code fence, or a Markdown heading.
 _STRUCTURE = re.compile(r"^ {0,3}(?:(`{3,}|~{3,})|#{1,6}[ \t]+(?=\S))(.*)", re.MULTILINE)
+_CLOSING = re.compile(r"[ \t]+#+\Z")
 
 
 class Piece(Struct, frozen=True, array_like=True):
@@ -27,7 +28,7 @@ class Piece(Struct, frozen=True, array_like=True):
 
 
 def cleaned(text: str) -> str:
-    return secrets.mask(fence.strip(text))[0]
+    return secrets.mask(echoes.strip(text))[0]
 
 
 def headings(text: str) -> Iterator[tuple[int, str]]:
@@ -37,7 +38,7 @@ def headings(text: str) -> Iterator[tuple[int, str]]:
         if found[1] and (not open_fence or found[1].startswith(open_fence)):
             open_fence = "" if open_fence else found[1]
         elif not (open_fence or found[1]):
-            yield found.start(), found[2][:_LONGEST_HEADING].strip().removesuffix("#").rstrip("# ") or found[2][:1]
+            yield found.start(), _CLOSING.sub("", found[2][:_LONGEST_HEADING].strip())
 
 
 def split(text: str, *, has_headings: bool, has_lines: bool, page: int = 0, masked: bool = False) -> Iterator[Piece]:

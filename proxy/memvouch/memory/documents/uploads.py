@@ -80,9 +80,7 @@ def prepare(scope: Scope, upload: Upload, rules: Withholding) -> Prepared:
     if len(content) > LARGEST:
         raise DocumentTooLargeError
     format_ = _format(upload)
-    digest = blake2b(repr((format_, upload.authority, upload.private_to)).encode(), key=scope.key, digest_size=16)
-    digest.update(content)
-    about = format_, len(content), digest.digest()
+    about = format_, len(content), fingerprint(scope, upload)
     if format_ not in (Format.PDF, Format.DOCX):
         try:
             encoding = html.declared_encoding(content) if format_ is Format.HTML else ""
@@ -97,6 +95,14 @@ def prepare(scope: Scope, upload: Upload, rules: Withholding) -> Prepared:
         content = text.encode()
     starts = range(0, len(content), _UPLOAD_PIECE)
     return Prepared(*about, queued=[base64.b64encode(content[at : at + _UPLOAD_PIECE]).decode() for at in starts])
+
+
+def fingerprint(scope: Scope, upload: Upload) -> bytes:
+    digest = blake2b(
+        f"{_format(upload)} {upload.authority} {upload.private_to}\0".encode(), key=scope.key, digest_size=16
+    )
+    digest.update(upload.content.encode() if isinstance(upload.content, str) else upload.content)
+    return digest.digest()
 
 
 def joined(queued: Sequence[str]) -> bytes:

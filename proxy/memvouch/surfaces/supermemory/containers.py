@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.options import LONGEST_PARTITION
 from memvouch.gateway.routes import decode_name
-from memvouch.memory.documents.errors import NoSuchDocumentError
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Document
 from memvouch.surfaces import uploads
@@ -51,15 +50,6 @@ def for_reading(call: Call, tags: Sequence[str]) -> list[Call]:
 
 def namespace(call: Call) -> Call:
     return call.naming(decode_name(call.parts[0]))
-
-
-async def within(memory: Memory, call: Call, id_or_name: str) -> Document:
-    try:
-        return await memory.documents.get(call.options.partition, id_or_name)
-    except NoSuchDocumentError:
-        if found := await memory.documents.named(call.options.partition, id_or_name):
-            return found
-        raise
 
 
 async def anywhere(memory: Memory, call: Call, id_or_name: str, tags: Sequence[str] = ()) -> tuple[Call, Document]:

@@ -156,7 +156,7 @@ class _Memories:
 
     async def _document(self, call: Call, id_: str | None) -> Document | None:
         try:
-            return await containers.within(self._memory, call, id_) if id_ else None
+            return await self._memory.documents.find(call.options.partition, id_) if id_ else None
         except NoSuchDocumentError:
             return None
 

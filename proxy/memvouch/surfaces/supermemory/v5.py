@@ -108,7 +108,7 @@ class _Namespaces:
 
     async def _named(self, call: Call) -> tuple[Call, Document]:
         call = containers.namespace(call)
-        return call, await containers.within(self._memory, call, decode_name(call.parts[1]))
+        return call, await self._memory.documents.find(call.options.partition, decode_name(call.parts[1]))
 
     async def update(self, call: Call) -> Json:
         return await library.update(self._memory, *await self._named(call), await uploads.json_body(call, Content))

@@ -142,6 +142,11 @@ def all_sources(db: Connection, scope: Scope, id_: str) -> list[str]:
     return [source for (source,) in db.execute(query, (scope.number, id_)).fetchall()]
 
 
+def every_source(db: Connection, scope: Scope) -> set[str]:
+    query = "SELECT source FROM document_sources WHERE scope = ?"
+    return {source for (source,) in db.execute(query, (scope.number,)).fetchall()}
+
+
 def left_behind(db: Connection, scope: Scope, erased: Sequence[str]) -> list[str]:
     """The other sources of the documents that have no text without these: their heads, and their older versions."""
     touched = {each.id: each for each, slot in owners(db, scope, erased).values() if slot and not each.is_waiting}

@@ -115,6 +115,12 @@ def drop_all(db: Connection, documents: Sequence[tuple[int, str]]) -> None:
         drop(db, scope_number, id_)
 
 
+def move_slot(db: Connection, scope: Scope, old: str, new: str) -> None:
+    query = """UPDATE document_sources SET source = ? WHERE scope = ? AND source = ?
+               AND NOT EXISTS (SELECT 1 FROM document_sources WHERE scope = ? AND source = ?)"""
+    db.execute(query, (new, scope.number, old, scope.number, new))
+
+
 def drop_slots(db: Connection, scope: Scope, sources: Sequence[str]) -> None:
     query = "DELETE FROM document_sources WHERE scope = ? AND source = ?"
     db.executemany(query, [(scope.number, source) for source in sources])

@@ -1,0 +1,1 @@
+"""`memvouch documents` and `memvouch sync`."""
