@@ -1,5 +1,6 @@
 """Counts tokens with o200k_base, and estimates them while its vocabulary is missing."""
 
+import functools
 import hashlib
 import logging
 import os
@@ -8,6 +9,9 @@ from pathlib import Path
 
 import platformdirs
 import tiktoken
+from tiktoken_ext import openai_public  # type: ignore[import-untyped]
+
+from memvouch.memory import heap
 
 VOCABULARY = "o200k_base"
 # The name under which tiktoken caches the vocabulary, and the hash that it expects of it.
@@ -69,12 +73,22 @@ class Tokenizer:
             if offline and not self.loading:
                 return "offline, and the vocabulary is not cached"
             os.environ["TIKTOKEN_CACHE_DIR"] = str(cache)
-            self.counter = _Exact(tiktoken.get_encoding(VOCABULARY))
+            self.counter = _Exact(_encoding())
         except (OSError, ValueError) as error:
             return type(error).__name__
         finally:
             self.loading = False
         return ""
+
+
+@functools.cache
+def _encoding() -> tiktoken.Encoding:
+    """As `tiktoken.get_encoding`, which keeps a second copy of the vocabulary, 28 MB, in case it is pickled."""
+    definition = openai_public.o200k_base()
+    encoding = tiktoken.Encoding(**definition)
+    definition["mergeable_ranks"].clear()
+    heap.trim()
+    return encoding
 
 
 def _holds_vocabulary(cache: Path) -> bool:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from memvouch.evidence import secrets, words
+from memvouch.memory import heap
 from memvouch.memory.embedding import local
 from memvouch.memory.embedding.model import PAIRS, EmbeddingError, Model, Scale, UnreadableError
 from memvouch.settings import EmbeddingSettings
@@ -67,6 +68,7 @@ class Embeddings:
             files = local.locate(self._settings, offline=offline, on_download=lambda: setattr(self, "loading", False))
             model = local.LocalModel(*files, self._settings.pooling)
             self._ready, self._model = self._calibrated(model, model.vectors(self._samples())), model
+            heap.trim()
         except EmbeddingError as error:
             return str(error)
         except Exception as error:  # noqa: BLE001 - Three libraries may fail here, and none may stop the proxy.
