@@ -14,6 +14,7 @@ from memvouch.settings import loading
 ON_BOTH = ("tests/store/test_store.py",)
 # Those about SQLite's files, besides any with the mark `sqlite` and any that open such a file.
 SQLITE_ONLY = (
+    "tests/cli/test_migrating.py",
     "tests/store/test_database.py",
     "tests/store/test_formats.py",
     "tests/store/test_remnants.py",

@@ -35,6 +35,14 @@ class Keeper:
         # The next checkpoint looks again.
         with suppress(StoreError):
             await self._declare_fork(_PATIENCE)
+            await self._warn_of_other_key()
+
+    async def _warn_of_other_key(self) -> None:
+        """A replica that was not given the others' key makes one, and their receipts do not verify by that."""
+        last, own = checkpoints.read((await self._log.head()).checkpoint), {self.signer.key_id: self.signer.public_key}
+        if last and last.key_id not in own and last.key_id not in (await keyring.trusted(self.store, own)).every:
+            advice = "give every replica the same signing-key.pem, or run `memvouch signing-key endorse KEY_ID`"
+            log.warning("signing_key_differs", extra={"fields": {"key_id": last.key_id, "advice": advice}})
 
     async def upkeep(self) -> bool:
         await keyring.follow_file(self.store, self.signer, _PATIENCE)

@@ -39,10 +39,9 @@ _THREADS = {Queue.READS: 3, Queue.WRITES: 4, Queue.HEAVY: 3}
 
 
 class _Call:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, began: float, seconds: float) -> None:
         self.outcome: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
-        self.began = time.monotonic()
-        self.deadline, self.is_given_up = self.began + seconds, False
+        self.began, self.deadline, self.is_given_up = began, began + seconds, False
         self.session: Session | None = None
 
 
@@ -52,13 +51,15 @@ class Pool:
         self._threads = {each: ThreadPoolExecutor(size, thread_name_prefix="store") for each, size in _THREADS.items()}
         self._pinger = ThreadPoolExecutor(1, thread_name_prefix="store")
         self._calls, self._is_silent, self._is_closed = set[_Call](), False, False
+        # The seconds for which the watcher has watched. While this process stands still, the server is not to blame.
+        self._clock = 0.0
         self._watcher: asyncio.Task[None] | None = None
 
     async def run(self, queue: Queue, work: Callable[[Session], T], more: float) -> T:
         """It may take `more` seconds than a quick one."""
         if self._is_silent or self._is_closed:
             raise StoreError(_SILENT if self._is_silent else "the store is closed")
-        call = _Call(more + 2 * self._address.answer_seconds)
+        call = _Call(self._clock, more + 2 * self._address.answer_seconds)
         self._calls.add(call)
         running = asyncio.get_running_loop().run_in_executor(self._threads[queue], self._run, call, work)
         running.add_done_callback(partial(self._settle, call))
@@ -134,8 +135,9 @@ class Pool:
     async def _watch(self) -> None:
         ping, asked, answered = None, 0.0, 0.0
         while self._calls or self._is_silent:
+            before = time.monotonic()
             await asyncio.sleep(_WATCH_SECONDS)
-            now = time.monotonic()
+            now = self._clock = self._clock + min(time.monotonic() - before, 2 * _WATCH_SECONDS)
             if ping and ping.done():
                 if ping.result():
                     self._is_silent, answered = False, now
@@ -151,10 +153,11 @@ class Pool:
                 ping, asked = self._pinger.submit(self._answers), now
 
     def _answers(self) -> bool:
-        """A refusal is an answer: it keeps nobody waiting."""
+        """A quick refusal is an answer: it keeps nobody waiting."""
         began = time.monotonic()
         with suppress(psycopg.Error):
             connect(self._address).close()
+            return True
         return time.monotonic() - began < self._address.answer_seconds
 
     def _drop_idle(self) -> None:

@@ -58,10 +58,15 @@ def exists(address: Address) -> bool:
 
 
 def is_in_use(address: Address) -> bool:
+    with connected(address) as session, closing(session):
+        return has_others(session)
+
+
+def has_others(session: Session) -> bool:
+    """Whether another memvouch is connected."""
     query = """SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid()
                AND application_name = current_setting('application_name')"""
-    with connected(address) as session, closing(session):
-        return bool(session.execute(query).fetchall())
+    return bool(session.execute(query).fetchall())
 
 
 def bypasses_fence(session: Session) -> bool:
@@ -114,7 +119,9 @@ def _create(session: Session) -> None:
     _check_server(session)
     if not session.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'memvouch'").fetchall():
         session.script("CREATE SCHEMA memvouch")
-    session.script("CREATE TABLE memvouch.format (number bigint NOT NULL); INSERT INTO memvouch.format VALUES (0)")
+    # `origin` is a fingerprint of the SQLite store that was moved here, if one was.
+    session.script("CREATE TABLE memvouch.format (number bigint NOT NULL, origin text)")
+    session.script("INSERT INTO memvouch.format VALUES (0)")
 
 
 def _check_server(session: Session) -> None:
