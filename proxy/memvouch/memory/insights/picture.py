@@ -62,12 +62,13 @@ async def of(store: Store, scope: Scope, stored: StoredReceipt) -> Picture:
         ids = await insights_requests.path(store.sql, scope, outline.first, outline.last, _MOST_SOURCES)
     else:
         ids = [*(id_ for cover in view.proof.removed for id_ in cover.sources), *view.proof.elided]
-    sources = {each.id: each for each in await store.sources(scope, ids)}
+    cited = (id_ for own in view.edit.cited.values() for id_ in own)
+    sources = {each.id: each for each in await store.sources(scope, {*ids, *cited})}
     return await asyncio.to_thread(_drawn, receipt, view, ids, sources)
 
 
 def _drawn(receipt: Receipt, view: View, ids: Sequence[str], sources: Mapping[str, Source]) -> Picture:
-    parts, evidence = _parts(receipt), list(_evidence(receipt, view))
+    parts, evidence = _parts(receipt), list(_evidence(receipt, view, sources))
     blocks = list(_blocks(receipt.outline, view, evidence, ids, sources))
     for part in ("instructions", "removed", "elided", "kept", "protected"):
         if own := [block for block in blocks if block.part == part]:
@@ -110,16 +111,21 @@ def _blocks(
             yield Block("protected" if at < opening or at >= newest else "kept", size, cited)
 
 
-def _evidence(receipt: Receipt, view: View) -> Iterator[Evidence]:
+def _evidence(receipt: Receipt, view: View, sources: Mapping[str, Source]) -> Iterator[Evidence]:
     """Their sizes are in characters."""
     edit = view.edit
     newest = max(edit.injections, default=-1) if receipt.tokens.recalled else -1
     texts = [("digest", edit.digest.text)] if edit.digest else []
     texts += [("stub", text) for stubs in edit.stubs.values() for text in stubs.values()]
     texts += [("recalled" if at == newest else "recalled_earlier", text) for at, text in edit.injections.items()]
+    recalled = [sources[id_] for ids in edit.cited.values() for id_ in ids if id_ in sources]
+    whole = {each.text.strip(): each.id for each in recalled}
+    # What was read from another partition has only a mark in this one, and is not this reader's to see.
+    own = {each.id for each in recalled if each.has_text}
     for kind, text in texts:
         for each in fence.read(text):
-            quotes = [Quote(id_ if id_.startswith("src_") else None, pieces) for id_, pieces in each.quotes]
+            named = [(whole.get(said[0].strip()) if id_ == fence.DITTO else id_, said) for id_, said in each.quotes]
+            quotes = [Quote(id_, said if id_ in own or kind in ("digest", "stub") else []) for id_, said in named]
             replaces = quotes[0].source if kind == "stub" and quotes else None
             yield Evidence(each.id, kind, each.preface, quotes, replaces, len(text))
 

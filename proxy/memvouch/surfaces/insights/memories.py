@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from memvouch.evidence import gate
+from memvouch.evidence import borrowed, gate
 from memvouch.evidence.gate import Ruling
 from memvouch.evidence.sources import Authority, Extract, Kind, Lane, Source, iso_time, parse_end
 from memvouch.gateway.callers import Right
@@ -41,7 +41,8 @@ def brief(source: Source) -> Json:
 
 def quoted(extract: Extract) -> Json:
     source = extract.source
-    about = {"authority": source.authority, "lane": source.lane, "kind": source.kind}
+    about: Json = {"authority": source.authority, "lane": source.lane, "kind": source.kind}
+    about["partition"] = borrowed.lender(source) or None
     return {"text": extract.text, "source": source.id, "observed_at": iso_time(source.observed_at), **about}
 
 
@@ -84,7 +85,9 @@ def routes(memory: Memory) -> Routes:
             body.lane_policy or call.options.lane_policy,
             call.upstream.name if call.upstream else "",
             as_of=moment("as_of", body.as_of, parse_end),
+            partition=partition,
         )
+        inquiry = replace(inquiry, also_read=call.options.also_read)
         inquiry = replace(inquiry, asked_at=call.options.observed_at, private=bool(call.private_to))
         verdict, review = await memory.recall_at(body.depth or call.options.depth, partition, inquiry)
         await memory.vouch(partition, "recall", verdict)
