@@ -250,3 +250,14 @@ async def test_bad_input_gets_one_line_that_names_the_cause(shell):
         [line] = (await shell(*words, stdin=b"\x89PNG\0\0\1", status=1)).stderr.splitlines()
         assert cause in line
     assert (await shell.json("status"))["sources"] == 1
+
+
+async def test_the_verbs_act_on_the_tenant_of_the_settings(tmp_path):
+    local, other = Shell(tmp_path), Shell(tmp_path)
+    other.environment["MEMVOUCH_TENANT"] = "acme"
+    await local.remember(FACT)
+    await other.remember(OTHER, "--partition", "ana")
+
+    assert [each["name"] for each in (await other.json("status"))["partitions"]] == ["ana"]
+    await other("purge", "--tenant", "--confirm", "acme")
+    assert [(await each.json("status"))["sources"] for each in (local, other)] == [1, 0]

@@ -108,7 +108,10 @@ class AgentProvider(Provider):
 def shell(seen, command):
     """A reply that runs a command, in the form that the asking agent takes."""
     if seen.protocol == RESPONSES:
-        call = Call("exec", {"source": f"text((await tools.exec_command({json.dumps({'cmd': command})})).output)"})
+        # On a busy machine, Codex would otherwise go on before the command has ended.
+        asked = json.dumps({"cmd": command, "yield_time_ms": 120_000})
+        source = f'// @exec: {{"yield_time_ms": 120000}}\ntext((await tools.exec_command({asked})).output)'
+        call = Call("exec", {"source": source})
     else:
         call = Call("Bash", {"command": command})
     return Reply(calls=(call,))

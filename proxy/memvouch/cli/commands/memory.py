@@ -145,7 +145,7 @@ def forget(
 def purge(
     context: typer.Context,
     partition: Annotated[str | None, Option(metavar="NAME", help="The partition to erase.")] = None,
-    tenant: Annotated[bool, Option("--tenant", help="Erase every partition. The tenant is named local.")] = False,
+    tenant: Annotated[bool, Option("--tenant", help="Erase every partition of the tenant: local, by default.")] = False,
     confirm: Annotated[str | None, Option(metavar="NAME", help="Its name again. A terminal asks for it.")] = None,
     as_json: AsJson = False,
     data: Data = None,

@@ -14,7 +14,6 @@ from memvouch.cli.verbs import arguments, printing
 from memvouch.evidence.sources import iso_time
 from memvouch.memory.embedding import local
 from memvouch.memory.embedding.model import EmbeddingError
-from memvouch.memory.journal import TENANT
 from memvouch.settings import EmbeddingSettings, Settings
 from memvouch.store import Store
 from memvouch.wire.rawjson import Json
@@ -32,8 +31,10 @@ async def show(settings: Settings, partition: str | None, *, as_json: bool) -> N
 
 
 async def _status(store: Store, settings: Settings, partition: str | None) -> Json:
-    scopes = [each for each in await store.scopes(TENANT) if not each.purged and partition in (None, each.partition)]
-    if partition and not (scopes or await store.find_scope(TENANT, partition)):
+    scopes = [
+        each for each in await store.scopes(settings.tenant) if not each.purged and partition in (None, each.partition)
+    ]
+    if partition and not (scopes or await store.find_scope(settings.tenant, partition)):
         raise CommandError(f"there is no partition {partition!r}")
     embeddings = availability(settings.embeddings)
     # Without a model, nothing is waiting for a vector.
