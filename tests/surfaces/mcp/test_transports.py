@@ -157,22 +157,19 @@ async def serve_as(proxy, aiohttp_server):
     await upstreams.close()
 
 
-@pytest.mark.parametrize(
-    ("right", "method", "params"),
-    [
+async def test_a_missing_scope_is_a_403(proxy, serve_as):
+    for right, method, params in (
         (Right.WRITE, "tools/call", {"name": "remember", "arguments": {"text": KILN}}),
         (Right.DELETE, "tools/call", {"name": "forget", "arguments": {"text": KILN}}),
         *((Right.READ, "tools/call", {"name": n}) for n in ("recall", "read", "status", "profile", "list_partitions")),
         (Right.READ, "resources/read", {"uri": "memvouch://profile"}),
         (Right.READ, "prompts/get", {"name": "context"}),
-    ],
-)
-async def test_a_missing_scope_is_a_403(proxy, serve_as, right, method, params):
-    url = await serve_as(Caller(id="key", rights=frozenset(Right) - {right}))
-    body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    ):
+        url = await serve_as(Caller(id="key", rights=frozenset(Right) - {right}))
+        body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
-    async with proxy.session.post(url, json=body, headers=ACCEPT) as response:
-        assert (response.status, (await response.json())["error"]["code"]) == (403, "insufficient_scope")
+        async with proxy.session.post(url, json=body, headers=ACCEPT) as response:
+            assert (response.status, (await response.json())["error"]["code"]) == (403, "insufficient_scope"), params
 
 
 async def test_a_caller_has_only_its_own_partitions_and_tenant(proxy, serve_as):
