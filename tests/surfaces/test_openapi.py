@@ -73,6 +73,13 @@ async def test_real_requests_and_answers_fit_it(proxy):
     await call("DELETE /admin/keys/{id}", id_=made["id"])
     await call("PUT /admin/credentials/{upstream}", {"secret": HOSTED}, "openai")
     await call("DELETE /admin/credentials/{upstream}", id_="openai")
+    for route, body in (
+        ("sync", {}),
+        ("search", {"query": "standup"}),
+        ("profile", {"query": ""}),
+        ("lapsed", {"ids": []}),
+    ):
+        await call(f"POST /remote/{route}", body)
     await call("POST /recall/explain", {"query": "When is standup?"})
     await call("POST /proposals/{id}", {"state": "accepted"}, captured["sources"][1])
     conversation = (await call("GET /receipts/{id}", id_=receipt))["outline"]["conversation"]

@@ -13,6 +13,8 @@ from memvouch.cli.stores import open_store as open_store
 from memvouch.cli.stores import open_witness as open_witness
 from memvouch.cli.stores import require_store as require_store
 from memvouch.gateway import tls
+from memvouch.gateway.remote.link import Link
+from memvouch.gateway.remote.memory import RemoteMemory
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.remote import RemoteModel
@@ -63,8 +65,11 @@ def open_memory(
 ) -> Memory:
     """To be used within its `running`."""
     signer, reviewer = open_signer(settings), open_reviewer(settings, upstreams)
-    embeddings = embeddings or open_embeddings(settings, upstreams)
     beside_the_store = open_erasure_log(settings), open_witness(settings)
+    if settings.memory:
+        link = Link(settings.memory, upstreams)
+        return RemoteMemory(link, open_store(settings), signer, tokenizer, settings, reviewer, *beside_the_store)
+    embeddings = embeddings or open_embeddings(settings, upstreams)
     return Memory(open_store(settings), signer, tokenizer, settings, embeddings, reviewer, *beside_the_store)
 
 

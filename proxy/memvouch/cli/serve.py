@@ -21,6 +21,7 @@ from memvouch.cli.agents import presence
 from memvouch.cli.errors import CommandError
 from memvouch.gateway import telemetry, tls
 from memvouch.gateway.guard import is_loopback
+from memvouch.gateway.remote.link import Link
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.tokens import Tokenizer
 from memvouch.receipts import prices
@@ -66,6 +67,8 @@ def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, back
     url = f"{'https' if tls.server_context(settings.tls) else 'http'}://{host}:{listener.getsockname()[1]}"
     upstreams = Upstreams(settings)
     assembly.open_reviewer(settings, upstreams)
+    if settings.memory:
+        Link(settings.memory, upstreams)
     for upstream in upstreams.by_name.values():
         if is_loopback(upstream.base.host or "") and upstream.base.port == listener.getsockname()[1]:
             raise SettingsError(f"upstream `{upstream.name}` is this proxy itself")

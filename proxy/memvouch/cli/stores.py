@@ -19,10 +19,15 @@ if TYPE_CHECKING:
 
 
 def is_postgres(settings: Settings) -> bool:
-    return settings.database.lower().startswith(("postgresql://", "postgres://"))
+    return not settings.memory and settings.database.lower().startswith(("postgresql://", "postgres://"))
 
 
 def database_path(settings: Settings) -> Path:
+    if settings.memory:
+        if settings.database:
+            raise SettingsError("give `memory` or `database`, not both: a gateway's memory needs no database here")
+        # Apart from any local memory, none of which the gateway has acknowledged.
+        return Path(settings.data) / "working-copy.db"
     if not settings.database:
         return Path(settings.data) / "memvouch.db"
     if path := sqlite_path(settings.database):
@@ -44,6 +49,8 @@ def address(settings: Settings) -> "Address":
 
 def location(settings: Settings) -> str:
     """For people to read. It holds no password."""
+    if settings.memory:
+        return settings.memory
     return str(address(settings) if is_postgres(settings) else database_path(settings))
 
 

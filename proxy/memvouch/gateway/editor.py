@@ -62,7 +62,7 @@ class Editor:
         options, memory = job.options, self._memory
         origin = Origin(
             observed_at=job.time if options.observed_at is None else options.observed_at,
-            capture=options.capture is Capture.ON,
+            capture=await memory.catch_up(options.partition) and options.capture is Capture.ON,
             withholding=options.withholding,
             private_to=job.upstream.name if job.upstream.private else "",
             delegated=options.delegated,
@@ -106,7 +106,7 @@ class Editor:
             upstream=job.upstream.name,
             base=base,
         )
-        if self._memory.journal.degraded:
+        if self._memory.degraded:
             job.receipt.state = job.receipt.gate = "degraded"
             return
         await self._fold(job, captured, outlook)

@@ -66,6 +66,8 @@ async def consider(job: Job, history: History, view: View, outlook: Outlook, mem
     planned = View(replace(edit, id=new_edit_id()))
     outlook = replace(outlook, planned=history.tokens - planned.tokens_saved(history, job.count))
     due, reason = policy.decide(outlook)
+    if due and job.captured:
+        await memory.secure(job.captured.scope, job.captured.new)
     return Decision(
         outlook, reason, await asyncio.to_thread(_verified, history, view, planned, strict, unbound) if due else None
     )

@@ -11,7 +11,6 @@ from memvouch.evidence import authority, borrowed, fence, query, quoting
 from memvouch.evidence.gate import PASSED, Inquiry, Verdict
 from memvouch.evidence.sources import Authority, Kind, Source
 from memvouch.gateway.job import Job
-from memvouch.memory import loans
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.receipts.receipt import Considered
@@ -56,7 +55,7 @@ async def recall(job: Job, history: History, memory: Memory, keep_tokens: int) -
         evidence = [quote.extract for quote in quotes]
         if captured := job.captured:
             quoted = [each.source for each in evidence]
-            captured.new += await loans.take(memory.store, memory.journal, memory.entries, captured.scope, quoted)
+            captured.new += await memory.marks_for(captured.scope, quoted)
         text = fence.write(_PREFACE, evidence, [quote.remark for quote in quotes])
         edit = Edit(
             id=new_edit_id(),

@@ -56,7 +56,7 @@ class Upstreams:
                 configured[api] = UpstreamSettings(base_url=url, api=api, private=configured[api].private)
         self.by_name = {name: _upstream(name, each) for name, each in configured.items()}
         secure = any(each.base.scheme == "https" or each.proxy for each in self.by_name.values())
-        secure |= settings.oauth.issuer.startswith("https")
+        secure |= any(url.lower().startswith("https") for url in (settings.oauth.issuer, settings.memory))
         self._tls = _tls(settings.ca_bundle) if secure or settings.ca_bundle else None
         self._ca_bundle, self._data = settings.ca_bundle, settings.data
         self._registered: dict[str, Upstream] = {}

@@ -34,6 +34,7 @@ class _Shared:
         self.draining = asyncio.Lock()
         self.degraded, self.barred, self.dropped = False, "", 0
         self.on_change: Callable[[], None] = lambda: None
+        self.on_commit: Callable[[str], None] = lambda partition: None
 
 
 class Journal:
@@ -79,6 +80,10 @@ class Journal:
     @on_change.setter
     def on_change(self, listener: Callable[[], None]) -> None:
         self._shared.on_change = listener
+
+    def after_each_commit(self, listener: Callable[[str], None]) -> None:
+        """It is told the partition."""
+        self._shared.on_commit = listener
 
     async def find_scope(self, partition: str) -> Scope | None:
         """Read each time, since any process may have erased something. Without the store, the last reading serves."""
@@ -137,6 +142,7 @@ class Journal:
             await self._store.commit(
                 scope, replace(batch, edits=[(edit.erased(), proof) for edit, proof in batch.edits]), PATIENCE
             )
+        self._shared.on_commit(scope.partition)
 
     def _put_aside(self, where: Scope | Name, batch: Batch) -> None:
         shared = self._shared

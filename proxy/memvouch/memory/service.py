@@ -4,7 +4,7 @@ import asyncio
 import copy
 import logging
 import time
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial, reduce
 
@@ -17,7 +17,7 @@ from memvouch.evidence.borrowed import Borrowed
 from memvouch.evidence.gate import Candidate, Inquiry, Verdict
 from memvouch.evidence.query import Query
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status
-from memvouch.memory import analysis, borrowing, identity, indexer, lineages, profile, read_tokens, retrieval
+from memvouch.memory import analysis, borrowing, identity, indexer, lineages, loans, profile, read_tokens, retrieval
 from memvouch.memory.actors import Actor
 from memvouch.memory.capture import Capturer
 from memvouch.memory.documents import citing
@@ -127,6 +127,22 @@ class Memory:
         view.forgetting = Forgetting(*parts, view.settings)
         view.documents = Documents(self.store, view.journal, self._intake, view.entries, view.settings)
         return view
+
+    @property
+    def degraded(self) -> bool:
+        """No new edit may be made."""
+        return self.journal.degraded
+
+    async def catch_up(self, partition: str) -> bool:
+        """Before a request is read: learns of what was erased elsewhere. Says whether new text may be stored."""
+        return True
+
+    async def secure(self, scope: Scope, new: Sequence[Source]) -> None:
+        """Before a fold: makes sure of the sources that it will stand on. Here they are committed with it."""
+
+    async def marks_for(self, scope: Scope, quoted: Iterable[Source]) -> list[Source]:
+        """What must be committed with an edit that quotes these, for an erasure to find it. Raises StaleError."""
+        return await loans.take(self.store, self.journal, self.entries, scope, quoted)
 
     async def _recall_of(self, scope: Scope, inquiry: Inquiry) -> Verdict:
         return await self.acting_as(Actor(scope.tenant)).recall(scope.partition, inquiry)

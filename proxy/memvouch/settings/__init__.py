@@ -231,6 +231,7 @@ class Settings(Section, frozen=True):
     port: Annotated[int, Meta(ge=0, le=65535)] = 8484
     data: str = ""
     database: str = ""
+    memory: str = ""
     offline: bool = False
     workers: Annotated[int, Meta(ge=1, le=64)] = 1
     openai: str = ""

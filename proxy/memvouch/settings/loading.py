@@ -17,7 +17,7 @@ from memvouch.settings import Section, Settings, SettingsError
 SQLITE = "sqlite:///"
 _PATHS = ("data", "ca_bundle", "tokenizer_dir", "master_key_file")
 _BOOLEANS = ("offline", "require_keys", "require_receipts")
-_PLAIN = ("host", "port", "database", "workers", "openai", "anthropic", "tenant", "public_url")
+_PLAIN = ("host", "port", "database", "memory", "workers", "openai", "anthropic", "tenant", "public_url")
 _VARIABLES = (*_PATHS, *_BOOLEANS, *_PLAIN, "allowed_hosts")
 _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _LARGEST_FILE = 1 << 20

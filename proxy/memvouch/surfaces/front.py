@@ -15,6 +15,8 @@ from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.guard import Guard
 from memvouch.gateway.options import DEFAULT_PARTITION
 from memvouch.gateway.pipeline import Pipeline, error_shape
+from memvouch.gateway.remote import forwarding
+from memvouch.gateway.remote.memory import RemoteMemory
 from memvouch.gateway.routes import Route
 from memvouch.gateway.shedding import Room
 from memvouch.gateway.telemetry import Report, Telemetry
@@ -96,6 +98,8 @@ class Front:
             own = await self._surfaces_for(request, route, report.route, caller)
             if report.route not in _INTEGRATION_PATHS:
                 return await own.pipeline.handle(request, route, report, caller)
+            if isinstance(own.memory, RemoteMemory):
+                return await forwarding.forward(request, route, own.memory, self._upstreams)
             if self._settings.require_receipts:
                 await closing.require_writable(self._memory)
             if report.route == "memory_api":
@@ -121,7 +125,7 @@ class Front:
         if route.path == "/readyz" and (self._memory.tokenizer.loading or self._memory.embeddings.loading):
             return web.json_response({"status": "loading"}, status=503)
         # Requests are served without the store, so a degraded proxy is still healthy and ready.
-        status = "degraded" if self._memory.journal.degraded else "ok"
+        status = "degraded" if self._memory.degraded else "ok"
         models = {"counted_with": self._memory.tokenizer.counter.name, "embeddings": self._memory.embeddings.state}
         return web.json_response({"status": status, **models})
 

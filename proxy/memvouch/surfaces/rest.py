@@ -28,6 +28,7 @@ from memvouch.surfaces import (
     ledger,
     openapi,
     partitions,
+    remote,
     shapes,
     tuning,
 )
@@ -89,6 +90,7 @@ class Rest:
             *documents.routes(memory),
             *conversations.routes(memory),
             *tuning.routes(memory),
+            *remote.routes(memory),
             *admin.routes(memory, upstreams),
             *insights.routes(memory),
         ]

@@ -28,11 +28,13 @@ def serve(
     anthropic: Annotated[str | None, Option(metavar="BASE_URL", help="The one that Anthropic's would.")] = None,
     database: Database = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes that share the port. Default: 1.")] = None,
+    memory: Annotated[str | None, Option(metavar="URL", help="A gateway that is to keep the memory.")] = None,
 ) -> None:
     """Run the proxy."""
     from memvouch.cli import serve as command
 
     flags = {"host": host, "port": port, "offline": offline or None, "openai": openai, "anthropic": anthropic}
+    flags |= {"memory": memory}
     with settings_for(context, data=data, config=config, database=database, workers=workers, **flags) as settings:
         command.serve(settings)
 

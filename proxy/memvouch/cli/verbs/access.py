@@ -60,6 +60,9 @@ class Access(Struct, frozen=True):
 async def opened(
     settings: Settings, target: Target, *, creates: bool = False, searches: bool = False
 ) -> AsyncIterator[Access]:
+    if settings.memory:
+        instead = "use the running proxy's console, API or /mcp, or run this on the gateway"
+        raise CommandError(f"the `memory` setting keeps memory on a gateway: {instead}")
     partition = arguments.partition(target.partition)
     if not creates:
         assembly.require_store(settings)

@@ -65,6 +65,10 @@ OPERATIONS = {
         "forget", "Erase or hide sources; give `ids` or `text`", replies.Forgotten, forgetting.Asked
     ),
     "POST /restore": Operation("restore", "Undo soft forgetting", replies.Forgotten, forgetting.Restore),
+    "POST /remote/sync": Operation("remote_sync", "For a local proxy: send sources and receipts", takes=Json),
+    "POST /remote/search": Operation("remote_search", "For a local proxy: find candidates", takes=Json),
+    "POST /remote/profile": Operation("remote_profile", "For a local proxy: the profile's candidates", takes=Json),
+    "POST /remote/lapsed": Operation("remote_lapsed", "For a local proxy: which evidence no longer holds", takes=Json),
     "POST /purge": Operation("purge", "Erase the partition that `confirm` names", replies.Erased, forgetting.Purge),
     "POST /documents": Operation(
         "add_document",
