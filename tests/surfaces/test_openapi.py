@@ -25,6 +25,7 @@ async def test_every_route_is_described_and_no_other(proxy):
         Draft202012Validator.check_schema(schema)
     for kind, name in re.findall(r'"#/components/(\w+)/([^"]+)"', json.dumps(document)):
         assert name in document["components"][kind]
+    assert (await proxy.request("PUT", f"{PREFIX}/documents")).headers["Allow"] == "POST, GET"
     assert {"bearer": ["memory:delete"]} in document["paths"]["/purge"]["post"]["security"]
 
 

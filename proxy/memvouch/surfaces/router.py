@@ -35,5 +35,7 @@ class Router:
                 return result
             return web.Response(body=msgspec.json.encode(result), content_type="application/json")
         if taken:
-            raise RefusalError(405, "method_not_allowed", f"this route takes {' or '.join(taken)}")
+            refusal = RefusalError(405, "method_not_allowed", f"this route takes {' or '.join(taken)}")
+            refusal.headers["Allow"] = ", ".join(taken)
+            raise refusal
         raise RefusalError(404, "not_found", "the memory API has no such route")
