@@ -33,6 +33,7 @@ class Worker(Proxy):
     async def start(self):
         settings = {"data": str(self.data), "openai": f"{self.provider.url}/v1", "anthropic": self.provider.url}
         settings |= {"offline": True, "embeddings": {"model": ""}, "tokenizer_dir": str(self.data.parent)}
+        settings["database"] = self.database_url
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             self._process = _PROCESSES.Process(target=_work, args=(msgspec.convert(settings, Settings), listener))
