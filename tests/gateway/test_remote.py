@@ -57,9 +57,10 @@ def start_pair(start_proxy, tmp_path, monkeypatch, request):
 
 async def test_memory_and_receipts_go_to_the_gateway_and_the_providers_key_never_does(start_pair, protocol):
     local, gateway, wire = await start_pair()
+    await local.restart(capture={"exclude": ["cormorant"]})
     told = await local.say(Conversation(protocol, system="Speak as a pilot."), FACT)
     await local.say(Conversation(protocol), f"Use api_key='{KEY}-7Zq9' here.")
-    await local.say(Conversation(protocol), "Keep the cormorant to yourself.", capture="off")
+    await local.say(Conversation(protocol), "Keep the cormorant to yourself.")
     await local.request("GET", "/v1/models", headers=headers_for(protocol))
     for path in ("/memvouch/v1/status", "/v3/documents/processing", "/mcp"):
         await local.request("GET", path, headers=headers_for(protocol) | {"Cookie": KEY})

@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from aiohttp import web
@@ -80,7 +80,9 @@ async def serving(
     """Serves on `listener` for as long as the context is open. Without `embeddings`, the settings say which."""
     upstreams, context = Upstreams(settings), tls.server_context(settings.tls)
     memory = open_memory(settings, upstreams, tokenizer, embeddings)
-    async with memory.running(serving=True):
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(upstreams.close)
+        await stack.enter_async_context(memory.running(serving=True))
         front = Front(settings, memory, upstreams)
         server = web.Server(
             front.handle,
@@ -100,4 +102,3 @@ async def serving(
         finally:
             await runner.cleanup()
             await front.close()
-            await upstreams.close()

@@ -59,10 +59,12 @@ class Editor:
                 self._fall_back(job, "erasure_under_way")
 
     async def _capture(self, job: Job, request: Request) -> Captured:
+        if not await self._memory.catch_up(job.options.partition):
+            job.options = replace(job.options, capture=Capture.OFF)
         options, memory = job.options, self._memory
         origin = Origin(
             observed_at=job.time if options.observed_at is None else options.observed_at,
-            capture=await memory.catch_up(options.partition) and options.capture is Capture.ON,
+            capture=options.capture is Capture.ON,
             withholding=options.withholding,
             private_to=job.upstream.name if job.upstream.private else "",
             delegated=options.delegated,
