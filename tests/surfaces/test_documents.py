@@ -3,10 +3,12 @@
 import asyncio
 import base64
 import json
+import time
 
 import pytest
 
-from memvouch.memory.documents import extraction, intake, uploads
+from memvouch.memory.documents import extraction, intake, storing, uploads
+from memvouch.store import StoreError
 from tests.support import files
 from tests.support.conversations import Conversation
 from tests.support.files import Shelf
@@ -210,6 +212,34 @@ async def test_a_stopped_server_hands_its_file_on(proxy, shelf, held_reading):
 
     assert (await shelf.finished(added))["name"] == "moved.md"
     assert await shelf.text(added) == MANUAL
+
+
+async def test_a_large_upload_is_stored_in_steps_and_fails_if_those_are_cut_short(shelf, held_reading, monkeypatch):
+    def refuse(*_):
+        raise StoreError("the disk is full")
+
+    held_reading[1].set()
+    monkeypatch.setattr(uploads, "_UPLOAD_PIECE", 150)
+    with monkeypatch.context() as patch:
+        patch.setattr(storing, "LEASE_SECONDS", 0)
+        patch.setattr(storing, "queue_more", refuse)
+        assert (await shelf.call("POST", json={"text": MANUAL, "name": "studio.md"})).status == 503
+        assert "cut short" in (await shelf.finished((await shelf.ok("GET"))["items"][0]))["reason"]
+
+    assert await shelf.text(await shelf.finished(await shelf.put(MANUAL, "studio.md"))) == MANUAL
+
+
+async def test_retention_takes_no_document(start_proxy, monkeypatch):
+    proxy, now = await start_proxy(retention={"user_days": 1, "tool_days": 1, "max_megabytes": 0.0001}), time.time
+    await proxy.chat("The gate code is 7731.")
+    added = await Shelf(proxy).put(MANUAL, "studio.md")
+
+    for days in (1, 40):
+        monkeypatch.setattr(time, "time", lambda days=days: now() + days * 86_400)
+        await proxy.memory.retainer.run_if_due()
+
+    assert await proxy.ids_of("7731") == []
+    assert (await Shelf(proxy).names(), await Shelf(proxy).text(added)) == (["studio.md"], MANUAL)
 
 
 async def test_an_acknowledged_upload_survives_a_kill(spawn_proxy, start_proxy, monkeypatch):

@@ -7,6 +7,7 @@ import pytest
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.documents import appending
 from memvouch.surfaces.supermemory import filters
+from tests.support import keys
 
 LONG = (
     "".join(f"Shelf {number} holds glaze number {number}.\n\n" for number in range(40)) + "The kiln fires on Tuesdays."
@@ -138,6 +139,26 @@ async def test_tags_keep_users_apart(proxy, client):
     assert (await client("DELETE /v3/documents/bulk", containerTags=["ana"]))["deletedCount"] == 2
     assert b"7731." not in proxy.on_disk()
     assert await client.found("locker", "bo") == ["The locker of bo is red."]
+
+
+async def test_an_id_alone_opens_only_what_the_key_may_reach(start_proxy):
+    proxy = await start_proxy()
+    own, foreign = (
+        await Client(proxy).add("Mine.", "ana/home", customId="x"),
+        await Client(proxy).add("His.", "ana1", customId="x"),
+    )
+    held, other_tenant = (
+        await keys.new_key(proxy, partition="ana"),
+        await keys.new_key(proxy, tenant="t", scopes=keys.MANY),
+    )
+    await proxy.restart()
+
+    async def content(secret, id_):
+        answer = await proxy.request("GET", f"/v3/documents/{id_}", headers={"Authorization": f"Bearer {secret}"})
+        return answer.json.get("content") or answer.status
+
+    assert [await content(held, id_) for id_ in (own, "x", foreign)] == ["Mine.", "Mine.", 404]
+    assert [await content(other_tenant, id_) for id_ in (own, "x")] == [404, 404]
 
 
 async def test_a_filter_applies_before_paging_and_better_matches_do_not_hide_its_own(client):

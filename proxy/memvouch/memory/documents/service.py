@@ -25,6 +25,8 @@ from memvouch.store.sql.documents import Document, Labels, State, reading, writi
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.1
+# Longer than a waiting writer sleeps between its tries.
+_PAUSE = 0.03
 # An erasure may wait this long for readers. After that, any process finishes the deletion.
 _DELETING_SECONDS = 60
 
@@ -45,6 +47,9 @@ class Documents(Catalogue):
         scope = await self._journal.scope(partition, SAVE_PATIENCE)
         prepared = await offload(len(upload.content), lambda: uploads.prepare(scope, upload, rules))
         stored = await self._write(scope, partial(storing.put, scope, upload, labels, prepared, id_))
+        for first in range(0, len(prepared.queued) * stored.is_new_version, storing.PIECES_AT_ONCE)[1:]:
+            await asyncio.sleep(_PAUSE)
+            await self._write(scope, partial(storing.queue_more, scope, stored.document, prepared, first))
         if stored.outcome in ("added", "replaced"):
             sources = [each.id for each in stored.new]
             await self._entries.record(scope, "save", document=stored.document.id, sources=sources)

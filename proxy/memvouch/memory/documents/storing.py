@@ -8,14 +8,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memvouch.evidence.sources import Kind, Scope, Source
-from memvouch.memory.documents import appending, versions
+from memvouch.memory.documents import appending, uploads, versions
 from memvouch.memory.documents.errors import ConflictError, NameTakenError, NoSuchDocumentError
 from memvouch.memory.documents.formats import LARGEST
+from memvouch.memory.documents.intake import LEASE_SECONDS
 from memvouch.memory.documents.uploads import DocumentTooLargeError, InvalidDocumentError, Prepared, Upload
 from memvouch.store.sql import Connection
 from memvouch.store.sql.documents import Document, Labels, Slot, State, reading, writing
 
 _LONGEST_NOTE = 1000
+# Of a queued file. More in one transaction would keep requests waiting for the lock.
+PIECES_AT_ONCE = 3
 
 
 class Stored(Struct, frozen=True):
@@ -24,6 +27,8 @@ class Stored(Struct, frozen=True):
     document: Document
     outcome: str
     new: Sequence[Source] = ()
+    # Whether it has a new version, and not only new labels.
+    is_new_version: bool = False
 
 
 def new_id(now: float) -> str:
@@ -71,14 +76,27 @@ def put(scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: s
     writing.set_labels(db, scope, document, labels)
     new = [] if is_same else _new_version(db, scope, document, upload, prepared, after)
     writing.save(db, scope, document)
-    return Stored(document, "replaced" if old else "added", new)
+    return Stored(document, "replaced" if old else "added", new, not is_same)
+
+
+def queue_more(scope: Scope, document: Document, prepared: Prepared, first: int, db: Connection) -> None:
+    if not writing.extend_lease(db, scope, document, _lease(prepared, first)):
+        raise ConflictError("the document was replaced or deleted during this upload")
+    writing.continue_upload(db, scope, document, prepared.queued[first : first + PIECES_AT_ONCE], first)
+
+
+def _lease(prepared: Prepared, first: int) -> float:
+    """It keeps readers away until the last piece is there. The queue is in the order of the leases."""
+    return time.time() + LEASE_SECONDS * (first + PIECES_AT_ONCE < len(prepared.queued))
 
 
 def _holds(db: Connection, scope: Scope, document: Document, upload: Upload, prepared: Prepared) -> bool:
     """Whether it has this content already. To send it again on purpose retries a failure, and undoes forgetting."""
     if document.fingerprint != prepared.fingerprint:
         return False
-    if upload.unattended or document.is_waiting:
+    if document.is_waiting:
+        return reading.upload(db, scope, document.id, 1) == [uploads.END]
+    if upload.unattended:
         return True
     return document.status is State.DONE and not any(state for _, state in reading.slots(db, scope, document))
 
@@ -110,9 +128,9 @@ def _new_version(
         versions.settle(db, scope, document, prepared.failure, now)
         return []
     if prepared.pieces is None:
-        # The queue is in the order of the leases.
-        document.status, document.reason, document.attempts, document.leased_until = State.QUEUED, "", 0, now
-        writing.set_upload(db, scope, document, prepared.queued)
+        document.status, document.reason, document.attempts = State.QUEUED, "", 0
+        document.leased_until = _lease(prepared, 0)
+        writing.set_upload(db, scope, document, prepared.queued[:PIECES_AT_ONCE])
         return []
     reusable = [] if after else reading.reusable(db, scope, document, lapsed_too=upload.unattended)
     is_note = upload.as_note and sum(len(piece.text) for piece in prepared.pieces) <= _LONGEST_NOTE

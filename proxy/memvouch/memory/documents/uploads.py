@@ -18,6 +18,8 @@ LONGEST_NAME, LARGEST_METADATA = 1024, 64 << 10
 # Text of up to this many characters is stored at once, and anything else is queued.
 _AT_ONCE = 1 << 20
 _UPLOAD_PIECE = 3 << 18
+# Follows the last piece of a queued file. A large one is stored in several transactions, and a crash may cut it short.
+END = "."
 EXCLUDED = "it matches an `exclude` pattern of this partition, and was not stored"
 
 
@@ -94,7 +96,8 @@ def prepare(scope: Scope, upload: Upload, rules: Withholding) -> Prepared:
             return Prepared(*about, pieces=extraction.of_text(text, format_))
         content = text.encode()
     starts = range(0, len(content), _UPLOAD_PIECE)
-    return Prepared(*about, queued=[base64.b64encode(content[at : at + _UPLOAD_PIECE]).decode() for at in starts])
+    queued = [base64.b64encode(content[at : at + _UPLOAD_PIECE]).decode() for at in starts]
+    return Prepared(*about, queued=[*queued, END])
 
 
 def fingerprint(scope: Scope, upload: Upload) -> bytes:
@@ -106,7 +109,10 @@ def fingerprint(scope: Scope, upload: Upload) -> bytes:
 
 
 def joined(queued: Sequence[str]) -> bytes:
-    return b"".join(map(base64.b64decode, queued))
+    """Raises UnreadableError."""
+    if END not in queued[-1:]:
+        raise UnreadableError("the upload was cut short; send it again")
+    return b"".join(map(base64.b64decode, queued[:-1]))
 
 
 def _format(upload: Upload) -> Format:

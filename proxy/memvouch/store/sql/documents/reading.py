@@ -118,10 +118,11 @@ def texts(db: Connection, scope: Scope, id_: str, limit: int = ALL) -> list[tupl
     return [(Slot(*slot), text) for *slot, text in found]
 
 
-def upload(db: Connection, scope: Scope, id_: str) -> list[str]:
+def upload(db: Connection, scope: Scope, id_: str, last: int = ALL) -> list[str]:
     query = """SELECT s.text FROM document_sources p JOIN sources s ON s.scope = p.scope AND s.id = p.source
-               WHERE p.scope = ? AND p.document = ? AND p.role = 'upload' AND p.version > 0 ORDER BY p.position"""
-    return [text for (text,) in db.execute(query, (scope.number, id_)).fetchall()]
+               WHERE p.scope = ? AND p.document = ? AND p.role = 'upload' AND p.version > 0
+               ORDER BY p.position DESC LIMIT ?"""
+    return [text for (text,) in db.execute(query, (scope.number, id_, last)).fetchall()][::-1]
 
 
 def owners(db: Connection, scope: Scope, sources: Sequence[str]) -> dict[str, tuple[Document, Slot | None]]:

@@ -93,6 +93,11 @@ def set_upload(db: Connection, scope: Scope, document: Document, pieces: Sequenc
     _replace_hidden(db, scope, document, "upload", [_hidden(document, piece) for piece in pieces])
 
 
+def continue_upload(db: Connection, scope: Scope, document: Document, pieces: Sequence[str], first: int) -> None:
+    _insert_sources(db, scope, sources := [_hidden(document, piece) for piece in pieces])
+    insert_slots(db, scope, document, [Slot(each.id, at, b"") for at, each in enumerate(sources, first)], "upload")
+
+
 def retire_others(db: Connection, scope: Scope, document: Document, now: float) -> None:
     """Softly forgets the parts that are not in the version that can be read."""
     older = "role = 'part' AND version != ? AND retired_at IS NULL AND scope = ? AND document = ?"
