@@ -97,7 +97,7 @@ def _holds(db: Connection, scope: Scope, document: Document, upload: Upload, pre
     if document.is_waiting:
         return reading.upload(db, scope, document.id, 1) == [uploads.END]
     if upload.unattended:
-        return True
+        return document.reason != uploads.CUT_SHORT
     return document.status is State.DONE and not any(state for _, state in reading.slots(db, scope, document))
 
 

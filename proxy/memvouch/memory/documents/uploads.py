@@ -19,7 +19,7 @@ LONGEST_NAME, LARGEST_METADATA = 1024, 64 << 10
 _AT_ONCE = 1 << 20
 _UPLOAD_PIECE = 3 << 18
 # Follows the last piece of a queued file. A large one is stored in several transactions, and a crash may cut it short.
-END = "."
+END, CUT_SHORT = ".", "the upload was cut short; send it again"
 EXCLUDED = "it matches an `exclude` pattern of this partition, and was not stored"
 
 
@@ -111,7 +111,7 @@ def fingerprint(scope: Scope, upload: Upload) -> bytes:
 def joined(queued: Sequence[str]) -> bytes:
     """Raises UnreadableError."""
     if END not in queued[-1:]:
-        raise UnreadableError("the upload was cut short; send it again")
+        raise UnreadableError(CUT_SHORT)
     return b"".join(map(base64.b64decode, queued[:-1]))
 
 

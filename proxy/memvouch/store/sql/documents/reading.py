@@ -56,8 +56,9 @@ def is_live(scope: Scope, document: Document | None) -> bool:
 
 def listed(db: Connection, scope: Scope, prefix: str, before: str, limit: int) -> list[Document]:
     """Newest first."""
-    where = f"d.generation = ? AND {_LIVE} AND d.id < ? AND substr(h.text, 1, ?) = ? ORDER BY d.id DESC LIMIT ?"
-    return _documents(db, scope, where, scope.generation, before or "z", len(prefix), prefix, limit)
+    begins = "substr(h.text, 1, length(?)) = ?"
+    where = f"d.generation = ? AND {_LIVE} AND d.id < ? AND {begins} ORDER BY d.id DESC LIMIT ?"
+    return _documents(db, scope, where, scope.generation, before or "z", prefix, prefix, limit)
 
 
 def homes(db: Connection, tenant: str, id_or_name: str) -> list[tuple[str, str]]:
