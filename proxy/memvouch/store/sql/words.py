@@ -82,7 +82,8 @@ def search(db: Connection, scope: Scope, terms: Collection[str], only: Filter, l
 
 
 def _is_note(numbers: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.equal((numbers & _LOW[-1]) >> _LENGTH_BITS, _NOTE)
+    is_note: NDArray[np.bool_] = (numbers & _LOW[-1]) >> _LENGTH_BITS == _NOTE
+    return is_note
 
 
 def _best_first(numbers: NDArray[np.int64], scores: NDArray[np.float64]) -> NDArray[np.int64]:
