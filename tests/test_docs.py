@@ -12,7 +12,7 @@ import typer
 from memvouch.cli.explain import words
 from memvouch.cli.main import app
 from memvouch.gateway.options import Options
-from memvouch.settings import Modes, Section, Settings, loading
+from memvouch.settings import HOSTED_ROUTES, Modes, Section, Settings, loading
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "config" / "local.toml"
@@ -83,7 +83,9 @@ def test_the_configuration_page_names_every_setting():
 
 
 def test_the_configuration_page_gives_each_default():
-    stated = {name: value for name, value in defaults().items() if value not in (None, "", msgspec.NODEFAULT)}
+    stated = {
+        name: value for name, value in defaults().items() if value not in (None, "", msgspec.NODEFAULT, HOSTED_ROUTES)
+    }
     rows = [f"| `{name}` | `{msgspec.json.encode(value).decode()}` |" for name, value in stated.items()]
 
     assert [row for row in rows if row not in CONFIGURATION] == []
@@ -94,7 +96,7 @@ def test_the_configuration_page_names_every_flag_and_no_other():
 
 
 def test_the_configuration_page_names_every_variable_and_no_other():
-    variables = {f"MEMVOUCH_{name.upper()}" for name in (*loading._VARIABLES, "config")}
+    variables = {f"MEMVOUCH_{name.upper()}" for name in (*loading._VARIABLES, "config", "partition", "url", "api_key")}
 
     assert set(re.findall(r"MEMVOUCH_[A-Z_]+", CONFIGURATION)) == variables
 

@@ -31,7 +31,7 @@ async def opened(settings: Settings) -> AsyncIterator[Store]:
 
 async def show_list(settings: Settings, partition: str | None, limit: int, *, as_json: bool) -> None:
     async with opened(settings) as store:
-        receipts = await store.list_receipts(await scope_named(store, partition), "", limit)
+        receipts = await store.list_receipts(await scope_named(store, partition, settings.tenant), "", limit)
     if as_json:
         print_json([readable(receipt) for receipt in receipts])
         return
@@ -64,10 +64,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(json.loads(msgspec.json.encode(value)), indent=2))
 
 
-async def scope_named(store: Store, partition: str | None) -> Scope | None:
+async def scope_named(store: Store, partition: str | None, tenant: str = TENANT) -> Scope | None:
     if partition is None:
         return None
-    if scope := await store.find_scope(TENANT, partition.encode(errors="replace").decode()):
+    if scope := await store.find_scope(tenant, partition.encode(errors="replace").decode()):
         return scope
     raise CommandError(f"there is no partition {partition!r}")
 

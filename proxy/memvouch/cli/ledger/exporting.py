@@ -50,7 +50,7 @@ async def checkpoint(settings: Settings, output: str | None) -> None:
 
 async def spreadsheet(settings: Settings, partition: str | None, output: str | None) -> None:
     async with receipts.opened(settings) as store:
-        scope = await receipts.scope_named(store, partition)
+        scope = await receipts.scope_named(store, partition, settings.tenant)
         with files.written(output) as file:
             # Without the mark, Excel reads UTF-8 as its own code page.
             file.write(codecs.BOM_UTF8 + _csv(COLUMNS))

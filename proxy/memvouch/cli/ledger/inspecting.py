@@ -17,7 +17,7 @@ async def verify(settings: Settings, ids: Sequence[str], partition: str | None, 
         secret = key_files.hmac_secret(path) if path.exists() else b""
         inspection = Inspection(store, {signer.key_id: signer.public_key}, secret)
         await inspection.follow_keys()
-        scope = await receipts.scope_named(store, partition)
+        scope = await receipts.scope_named(store, partition, settings.tenant)
         if ids:
             for id_ in ids:
                 await inspection.receipt(await receipts.find(store, id_, scope))

@@ -17,7 +17,7 @@ from memvouch.evidence.sources import Kind, Scope
 from memvouch.gateway.options import DEFAULT_PARTITION
 from memvouch.memory.documents import porting
 from memvouch.memory.documents.errors import NoSuchDocumentError
-from memvouch.memory.journal import SAVE_PATIENCE, TENANT
+from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.service import Memory
 from memvouch.settings import Settings
 from memvouch.store import Batch, StoreError
@@ -58,7 +58,7 @@ async def _scopes(memory: Memory, partition: str | None) -> list[Scope]:
     if await memory.store.erasures.unfinished(0):
         raise CommandError("an erasure is under way; export when it has finished")
     if partition is None:
-        return [scope for scope in await memory.store.scopes(TENANT) if await _holds_any(memory, scope)]
+        return [scope for scope in await memory.store.scopes(memory.actor.tenant) if await _holds_any(memory, scope)]
     if not (scope := await memory.journal.find_scope(partition)):
         raise CommandError(f"there is no partition {partition!r}; `memvouch status` lists them")
     return [scope]

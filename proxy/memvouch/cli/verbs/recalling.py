@@ -37,7 +37,9 @@ async def recall(settings: Settings, target: Target, asked: Asked) -> None:
         memory.tokenizer.load(settings.tokenizer_dir, offline=True)
         await own.prepare_search()
         policy = LanePolicy(asked.lane_policy or usual.lane_policy)
-        inquiry = memory.inquiry(query, policy, own.upstream, budget_tokens=asked.budget, as_of=as_of)
+        inquiry = memory.inquiry(
+            query, policy, own.upstream, budget_tokens=asked.budget, as_of=as_of, partition=own.partition
+        )
         inquiry = replace(inquiry, also_read=usual.also_read)
         verdict, review = await memory.recall_at(
             Depth(asked.depth or usual.depth), own.partition, replace(inquiry, private=bool(own.private_to))

@@ -14,6 +14,7 @@ from memvouch.cli.verbs import arguments, printing
 from memvouch.evidence.sources import iso_time
 from memvouch.memory.embedding import local
 from memvouch.memory.embedding.model import EmbeddingError
+from memvouch.memory.entries import TENANT_WIDE
 from memvouch.settings import EmbeddingSettings, Settings
 from memvouch.store import Store
 from memvouch.wire.rawjson import Json
@@ -31,9 +32,8 @@ async def show(settings: Settings, partition: str | None, *, as_json: bool) -> N
 
 
 async def _status(store: Store, settings: Settings, partition: str | None) -> Json:
-    scopes = [
-        each for each in await store.scopes(settings.tenant) if not each.purged and partition in (None, each.partition)
-    ]
+    in_use = [each for each in await store.scopes(settings.tenant) if not each.purged and each.partition != TENANT_WIDE]
+    scopes = [each for each in in_use if partition in (None, each.partition)]
     if partition and not (scopes or await store.find_scope(settings.tenant, partition)):
         raise CommandError(f"there is no partition {partition!r}")
     embeddings = availability(settings.embeddings)
