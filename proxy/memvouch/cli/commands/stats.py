@@ -29,7 +29,7 @@ def stats(
     partition: Partition = None,
     model: Annotated[str | None, Option(metavar="NAME", help="Only this model's requests.")] = None,
     key: Annotated[str | None, Option(metavar="ID", help="Only those that came with this key.")] = None,
-    tenant: Annotated[str, Option(metavar="NAME", help="Whose requests, on a gateway.")] = "local",
+    tenant: Annotated[str | None, Option(metavar="NAME", help="Whose requests. Default: the setting.")] = None,
     as_json: AsJson = False,
     data: Data = None,
     config: Config = None,

@@ -26,7 +26,7 @@ _NAMELESS = {"models": "(none named)", "keys": "(no key)", "partitions": "(purge
 
 class Asked(Struct, frozen=True):
     period: str
-    tenant: str
+    tenant: str | None
     partition: str | None
     model: str | None
     key: str | None
@@ -34,7 +34,7 @@ class Asked(Struct, frozen=True):
 
 async def show(settings: Settings, asked: Asked, *, as_json: bool) -> None:
     async with receipts.opened(settings) as store:
-        found = await _gathered(store, asked)
+        found = await _gathered(store, asked, asked.tenant or settings.tenant)
     if as_json:
         receipts.print_json(found)
     elif not found["total"]["requests"]:
@@ -48,11 +48,10 @@ async def show(settings: Settings, asked: Asked, *, as_json: bool) -> None:
                 console.line()
 
 
-async def _gathered(store: Store, asked: Asked) -> Json:
-    tenant, partition, model, key = (
-        each and each.encode(errors="replace").decode()
-        for each in (asked.tenant, asked.partition, asked.model, asked.key)
-    )
+async def _gathered(store: Store, asked: Asked, tenant: str) -> Json:
+    typed = asked.partition, asked.model, asked.key
+    partition, model, key = (each and each.encode(errors="replace").decode() for each in typed)
+    tenant = tenant.encode(errors="replace").decode()
     scopes = await store.scopes(tenant)
     names = {each.number: each.partition for each in scopes if not each.purged}
     chosen = None if partition is None else [number for number, name in names.items() if name == partition]
@@ -64,7 +63,7 @@ async def _gathered(store: Store, asked: Asked) -> Json:
             pass
     except StoreError as error:
         printing.remark(f"The newest requests are not counted: {error}.")
-    return await stats.over(store.sql, Selection(tenant or "", chosen, model, key), asked.period, names, time.time())
+    return await stats.over(store.sql, Selection(tenant, chosen, model, key), asked.period, names, time.time())
 
 
 def _money(amount: str) -> str:

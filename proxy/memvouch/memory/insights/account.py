@@ -6,6 +6,7 @@ from decimal import Decimal
 import msgspec
 from msgspec import Struct
 
+from memvouch.context.view import Proof
 from memvouch.evidence import gate
 from memvouch.evidence.sources import Source, iso_time
 from memvouch.memory import loans
@@ -78,8 +79,10 @@ class Account(Struct, frozen=True, kw_only=True):
     elided: list[Cited]
 
 
-async def of(store: Store, stored: StoredReceipt) -> Account:
-    receipt, proof, scope = decoded(stored), await proof_of(store, stored.id), await store.scope_of(stored.id)
+async def of(store: Store, stored: StoredReceipt, *, with_proof: bool = True) -> Account:
+    """Without the proof it cites only recall's candidates, and not the hundreds of sources that a fold can name."""
+    receipt, scope = decoded(stored), await store.scope_of(stored.id)
+    proof = await proof_of(store, stored.id) if with_proof else Proof()
     ids = {*proof.injected, *proof.elided, *(each.source for each in receipt.candidates)}
     ids.update(id_ for cover in proof.removed for id_ in cover.sources)
     sources = {source.id: source for source in await store.sources(scope, ids)} if scope else {}

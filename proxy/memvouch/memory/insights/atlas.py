@@ -14,7 +14,7 @@ from msgspec import Struct
 from memvouch.evidence import words
 from memvouch.evidence.sources import Scope, Source
 from memvouch.memory.embedding import Embeddings
-from memvouch.memory.insights import layout
+from memvouch.memory.insights import layout, loading
 from memvouch.memory.insights.layout import Indexes, Matrix
 from memvouch.store import Store
 from memvouch.store.sql import insights_memory
@@ -72,13 +72,10 @@ class Atlases:
     async def _drawn(self, scope: Scope, name: str, spots: list[Spot], total: int) -> Atlas:
         if not spots:
             return Atlas(name, 0, [], np.zeros((0, 2), np.float32), [], {})
-        sources = {each.id: each for each in await self._store.sources(scope, {spot.source for spot in spots})}
+        sources = await loading.sources(self._store, scope, (spot.source for spot in spots))
         vectors, model = dict[int | None, bytes](), self._embeddings.identity
-        passages = [spot.passage for spot in spots if spot.passage and model]
-        for at in range(0, len(passages), _HITS_AT_ONCE):
-            hits = await self._store.index.hits(scope, set(passages[at : at + _HITS_AT_ONCE]), model)
-            vectors |= {hit.number: hit.vector for hit in hits}
-            await asyncio.sleep(0)
+        async for some in loading.in_turns((spot.passage for spot in spots if spot.passage and model), _HITS_AT_ONCE):
+            vectors |= {hit.number: hit.vector for hit in await self._store.index.hits(scope, some, model)}
         own = [vectors.get(spot.passage, b"") for spot in spots]
         return await asyncio.to_thread(_laid_out, name, total, spots, sources, own)
 

@@ -72,6 +72,14 @@ def _snaked(points: Matrix) -> Indexes:
     return np.lexsort((np.where(column % 2, -rank, rank), column))
 
 
+def _halved(points: Matrix) -> Indexes:
+    """Splits by x and by y in turn. Two sets of points in this order match place for place, in the large."""
+    order = ranks = np.arange(len(points))
+    for level in range(len(points).bit_length()):
+        order = order[np.lexsort((points[order, level % 2], (ranks << level) // len(points)))]
+    return order
+
+
 def radius(count: int) -> float:
     return SPACING * math.sqrt(count) + _MARGIN
 
@@ -81,7 +89,10 @@ def within_disc(rows: Matrix, *, in_order: bool) -> Matrix:
     turns = np.arange(len(rows))
     slots = (SPACING * np.sqrt(turns + 0.5) * [np.cos(turns * _GOLDEN_ANGLE), np.sin(turns * _GOLDEN_ANGLE)]).T
     places = np.empty((len(rows), 2), np.float32)
-    places[turns if in_order else _snaked(np.round(_plane(rows), 4))] = slots[_snaked(slots)]
+    if in_order:
+        places[:] = slots[_snaked(slots)]
+    else:
+        places[_halved(np.round(_plane(rows), 4))] = slots[_halved(slots)]
     return places
 
 

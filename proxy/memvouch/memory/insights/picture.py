@@ -8,7 +8,7 @@ from msgspec import Struct
 from memvouch.context.view import View
 from memvouch.evidence import fence
 from memvouch.evidence.sources import Scope, Source
-from memvouch.memory.insights import account
+from memvouch.memory.insights import account, loading
 from memvouch.memory.insights.account import Cited
 from memvouch.receipts.receipt import Outline, Receipt
 from memvouch.store import Store, StoredReceipt
@@ -63,7 +63,7 @@ async def of(store: Store, scope: Scope, stored: StoredReceipt) -> Picture:
     else:
         ids = [*(id_ for cover in view.proof.removed for id_ in cover.sources), *view.proof.elided]
     cited = (id_ for own in view.edit.cited.values() for id_ in own)
-    sources = {each.id: each for each in await store.sources(scope, {*ids, *cited})}
+    sources = await loading.sources(store, scope, (*ids, *cited))
     return await asyncio.to_thread(_drawn, receipt, view, ids, sources)
 
 

@@ -1,11 +1,12 @@
 """What the proxy saved and what it cost, over a period: in all, step by step, and by model, key and partition."""
 
+import asyncio
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 from memvouch.evidence import gate
 from memvouch.evidence.sources import iso_time
@@ -14,7 +15,7 @@ from memvouch.memory.insights.counting import BAND, BAND_RATIO, DAY, HOUR, MINUT
 from memvouch.store.sql import Sql, insights_counting
 from memvouch.store.sql import insights_requests as tables
 from memvouch.store.sql.insights_counting import Sums
-from memvouch.store.sql.insights_requests import Selection, Window
+from memvouch.store.sql.insights_requests import Grouping, Selection, Window
 from memvouch.wire.rawjson import Json
 
 # The grain that each period is read from, the length of a step, and how many steps it has.
@@ -36,31 +37,45 @@ async def over(sql: Sql, chosen: Selection, period: str, names: Mapping[int, str
     span = await tables.span(sql, chosen)
     period = _fitting(span, now) if period == "auto" else period
     window, steps = _window(period, span, now)
-    by_step, said = await tables.sums(sql, chosen, window, "step"), defaultdict[int, Counter[str]](Counter)
-    for step, word, times in await tables.counts(sql, chosen, window):
-        said[step][word] = times
-    everything = sum(said.values(), Counter[str]())
-    gates = [(word, times) for word, times in everything.most_common() if not word.startswith(BAND)]
-
-    def step_of(at: int) -> Json:
-        start = iso_time(window.start + at * window.step, "seconds")
-        return {"start": start, **_figures(by_step.get(at, Sums())), **_counted(said[at])}
-
-    return {
+    sums = {by: await tables.sums(sql, chosen, window, by) for by in get_args(Grouping)}
+    about = {
         "period": period,
         "step_seconds": window.step,
         "currency": "USD",
         "last_request": iso_time(span[1], "seconds") if span else None,
         "uncounted": await insights_counting.uncounted(sql),
-        "total": _figures(sum(by_step.values(), Sums())) | _counted(everything),
+    }
+    counts = await tables.counts(sql, chosen, window)
+    return about | await asyncio.to_thread(_summed_up, window, steps, sums, counts, names)
+
+
+def _summed_up(
+    window: Window,
+    steps: int,
+    sums: Mapping[str, Mapping[Any, Sums]],
+    counts: Iterable[tuple[int, str, int]],
+    names: Mapping[int, str],
+) -> Json:
+    said = defaultdict[int, Counter[str]](Counter)
+    for step, word, times in counts:
+        said[step][word] = times
+    everything = sum(said.values(), Counter[str]())
+
+    def step_of(at: int) -> Json:
+        start = iso_time(window.start + at * window.step, "seconds")
+        return {"start": start, **_figures(sums["step"].get(at, Sums())), **_counted(said[at])}
+
+    return {
+        "total": _figures(sum(sums["step"].values(), Sums())) | _counted(everything),
         "steps": [step_of(at) for at in range(steps)],
         "gates": [
             {"reason": word, "verdict": _verdict(word), "requests": times, "meaning": words.GATES.get(word)}
-            for word, times in gates
+            for word, times in everything.most_common()
+            if not word.startswith(BAND)
         ],
-        "models": _rows(await tables.sums(sql, chosen, window, "model"), lambda name: name or None),
-        "keys": _rows(await tables.sums(sql, chosen, window, "caller"), lambda name: name or None),
-        "partitions": _rows(await tables.sums(sql, chosen, window, "scope"), names.get),
+        "models": _rows(sums["model"], lambda name: name or None),
+        "keys": _rows(sums["caller"], lambda name: name or None),
+        "partitions": _rows(sums["scope"], names.get),
     }
 
 

@@ -5,13 +5,14 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from memvouch.evidence.sources import Authority, Scope, Source
+from memvouch.evidence.sources import Authority, Kind, Scope, Source
+from memvouch.memory.insights import loading
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.service import Memory, Note
 from memvouch.store import Store
 from memvouch.store.facts import Fact, Finder, Finding, State
 
-_SOON = 7 * 86_400
+_SOON, _AT_ONCE = 7 * 86_400, 60
 
 
 class NotCorrectableError(ValueError):
@@ -39,17 +40,21 @@ def state_of(source: Source, now: float, *, outdated: bool = False, withdrawn: b
 
 async def of(store: Store, scope: Scope, ids: Collection[str], now: float) -> Histories:
     """As at the gate, a version that has lapsed or was taken back replaces nothing."""
-    found, outdated = await store.facts.versions(scope, ids, None), set[int]()
-    for lineage in found.lineages:
-        holds = (at for at, fact in enumerate(lineage) if not (fact.withdrawn or fact.source.lapse(now)))
-        outdated.update(fact.number for fact in lineage[next(holds, len(lineage)) + 1 :])
-    return Histories(found.lineages, found.doubts, outdated)
+    known = Histories([], [], set())
+    async for some in loading.in_turns(ids, _AT_ONCE):
+        found = await store.facts.versions(scope, some, None)
+        known.lineages.extend(found.lineages)
+        known.doubts.extend(found.doubts)
+        for lineage in found.lineages:
+            holds = (at for at, fact in enumerate(lineage) if not (fact.withdrawn or fact.source.lapse(now)))
+            known.outdated.update(fact.number for fact in lineage[next(holds, len(lineage)) + 1 :])
+    return known
 
 
 async def correct(memory: Memory, partition: str, old: Source, text: str) -> Source:
     """Saves a note that replaces all of `old`, whether or not the rules could tell that it does."""
-    if old.authority is not Authority.USER:
-        raise NotCorrectableError("only what the user said or saved has versions; forget this, or save a note")
+    if old.authority is not Authority.USER or old.kind not in (Kind.MESSAGE, Kind.NOTE):
+        raise NotCorrectableError("only the user's messages and notes can be corrected; forget this, or save a note")
     if text.strip() == old.text.strip():
         raise NotCorrectableError("`text` is what the source says already")
     later = old.observed_at + 1 if old.observed_at >= time.time() else None
@@ -57,7 +62,7 @@ async def correct(memory: Memory, partition: str, old: Source, text: str) -> Sou
         text=text,
         topic=old.topic,
         observed_at=later,
-        forget_after=old.forget_after,
+        forget_after=old.forget_after if (old.forget_after or 0) > time.time() else None,
         metadata=old.metadata,
         private_to=old.private_to,
     )

@@ -9,6 +9,7 @@ from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Sql
 from memvouch.store.sql.insights_counting import WHOLE_TENANT, Sums
 
+Grouping = Literal["step", "model", "caller", "scope"]
 _SUMS = ", ".join(f"sum({name})" for name in Sums.__struct_fields__)
 
 
@@ -57,9 +58,7 @@ def _step(window: Window) -> str:
     return f"(start - {window.start:d}) / {window.step:d}"
 
 
-async def sums(
-    sql: Sql, chosen: Selection, window: Window, by: Literal["step", "model", "caller", "scope"]
-) -> dict[Any, Sums]:
+async def sums(sql: Sql, chosen: Selection, window: Window, by: Grouping) -> dict[Any, Sums]:
     where, values = _cells(chosen, window, by_scope=by == "scope")
     query = f"SELECT {_step(window) if by == 'step' else by}, {_SUMS} FROM request_sums WHERE {where} GROUP BY 1"
     return await sql.read(

@@ -84,7 +84,7 @@ def routes(memory: Memory) -> Routes:
         if not scope or not (stored := await store.receipt(scope, call.id)) or stored.kind != "request":
             raise RefusalError(404, "not_found", "there is no such request")
         try:
-            told, drawn = await account.of(store, stored), await picture.of(store, scope, stored)
+            told, drawn = await account.of(store, stored, with_proof=False), await picture.of(store, scope, stored)
         except DamagedReceiptError:
             raise RefusalError(500, "receipt_damaged", "this receipt is damaged") from None
         if not call.caller.may(Right.READ):

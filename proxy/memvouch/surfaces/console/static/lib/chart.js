@@ -3,11 +3,12 @@
 import { fill, h, onResize, svg } from "./dom.js";
 
 const PAD = { left: 50, right: 6, top: 8, bottom: 22 };
-const LABEL_WIDTH = 84;
+const LABEL_WIDTH = 56;
+const STRIDES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 function ticksFor(low, high, least) {
-  const rough = Math.max((high - low) / 4, least);
+  const rough = Math.max((high - low) / 5, least);
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= rough);
   // A sliver below zero gets the room that it needs, and not a whole step.
@@ -30,9 +31,9 @@ function scales({ steps, series, least }, width, height) {
   return { bars, lines, ticks, band, x, y, width, height };
 }
 
-function axes({ steps, format, label }, { ticks, band, x, y, width, height }) {
-  const every = Math.ceil(LABEL_WIDTH / band);
-  const isLabelled = (at) => at % every === Math.floor(every / 2) && x(at) < width - 16;
+function axes({ steps, format, label, strides = STRIDES, offset = 1 }, { ticks, band, x, y, width, height }) {
+  const every = strides.find((stride) => stride * band >= LABEL_WIDTH) ?? steps.length;
+  const isLabelled = (at) => (at + offset) % every === 0 && x(at) < width - 16;
   return [
     ticks.map((tick) => [
       svg(tick ? "line.rule" : "line.zero", { x1: PAD.left, x2: width - PAD.right, y1: y(tick), y2: y(tick) }),
@@ -58,22 +59,21 @@ function stackAt(step, at, { bars, band, x, y }) {
   });
 }
 
-/** Steps without a value are passed over, and get no dot. */
+/** A line breaks at a step without a value. A point that stands alone is a dot. */
 function lineOf({ value, tone, area }, steps, { x, y }) {
-  const points = steps.flatMap((step, at) => (value(step) === null ? [] : [[x(at), y(value(step))]]));
-  if (!points.length) return null;
-  const d = `M${points.join("L")}`;
-  const isSparse = points.length < steps.length || points.length < 8;
-  return [
-    area && svg(`path.area.${tone}`, { d: `${d}V${y(0)}H${points[0][0]}Z` }),
-    svg(`path.line.${tone}`, { d }),
-    isSparse && points.map(([cx, cy]) => svg(`circle.dot.${tone}`, { cx, cy, r: 2.2 })),
-  ];
+  const runs = [[]];
+  steps.forEach((step, at) => (value(step) === null ? runs.push([]) : runs.at(-1).push([x(at), y(value(step))])));
+  return runs.map((points) => {
+    if (points.length < 2) return points.map(([cx, cy]) => svg(`circle.dot.${tone}`, { cx, cy, r: 2.4 }));
+    const d = `M${points.join("L")}`;
+    return [area && svg(`path.area.${tone}`, { d: `${d}V${y(0)}H${points[0][0]}Z` }), svg(`path.line.${tone}`, { d })];
+  });
 }
 
 /**
  * `series` have a `name`, a `tone`, a `value` of each step, and perhaps `line` and `area`. `label` names a step on the
  * axis and `title` in the tip. `event` may give a step a tone and a name. `open` is called with a step that is chosen.
+ * The axis names every few steps: as many as one of `strides`, counted from `offset` before the first.
  */
 export function chart(options) {
   const { name, steps, series, format, title, event = () => null, open, tall } = options;

@@ -13,7 +13,7 @@ export const compact = known(number({ notation: "compact", maximumSignificantDig
 export const percent = known(number({ style: "percent", maximumFractionDigits: 1 }));
 export const money = known((amount) => (Number(amount) && Math.abs(amount) < 0.1 ? slivers : cents)(Number(amount)));
 const threeDigits = number({ maximumSignificantDigits: 3 });
-export const millis = known((ms) => `${threeDigits(ms)} ms`);
+export const millis = known((ms) => (ms < 1000 ? `${threeDigits(ms)} ms` : `${threeDigits(ms / 1000)} s`));
 export const bytes = known((size) =>
   size < 1e3 ? `${size} B` : size < 1e6 ? `${threeDigits(size / 1e3)} kB` : `${threeDigits(size / 1e6)} MB`,
 );

@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { amended } from "./place.js";
+import { amended, reload } from "./place.js";
 
 export const badge = (text, tone = "grey", title) => h(`span.badge.${tone}`, { title }, text);
 export const notice = (text, tone = "amber") => h(`p.notice.${tone}`, { role: tone === "red" && "alert" }, text);
@@ -145,4 +145,15 @@ export function dialog(title, content, kind) {
   shown.showModal();
   shown.querySelector("input, textarea")?.focus();
   return shown;
+}
+
+/** Asks before something that cannot be undone, and then shows the page afresh. */
+export function confirmed(title, warning, action, work) {
+  dialog(title, (close) => [
+    notice(warning),
+    h(
+      ".row.end",
+      button(action, () => work().then(close).then(reload), "red"),
+    ),
+  ]);
 }

@@ -4,7 +4,21 @@ import { compact, date, minute } from "../lib/format.js";
 import { icon } from "../lib/icons.js";
 import { table } from "../lib/lists.js";
 import { reload } from "../lib/place.js";
-import { badge, button, card, clip, dialog, field, form, heading, notice, submit, toast, well } from "../lib/ui.js";
+import {
+  badge,
+  button,
+  card,
+  clip,
+  confirmed,
+  dialog,
+  field,
+  form,
+  heading,
+  notice,
+  submit,
+  toast,
+  well,
+} from "../lib/ui.js";
 import { label } from "../parts/labels.js";
 
 const api = within();
@@ -47,11 +61,6 @@ function createKey() {
       h(".row.end", submit("Create")),
     ),
   );
-}
-
-function confirmed(title, warning, action, work) {
-  const done = (close) => button(action, () => work().then(close).then(reload), "red");
-  dialog(title, (close) => [notice(warning), h(".row.end", done(close))]);
 }
 
 function setCredential(upstream) {

@@ -23,7 +23,7 @@ const COLUMNS = [
 ];
 
 export default async function conversation({ api, id }) {
-  const found = await api.get(`/requests/conversations/${id}`);
+  const found = await api.get(`/requests/conversations/${encodeURIComponent(id)}`);
   const steps = found.steps.map((step, at) => ({ ...step, number: at + 1 }));
   const priced = steps.filter((step) => step.cost);
   const total = (value) => (priced.length ? priced.reduce((sum, step) => sum + Number(value(step.cost)), 0) : null);
@@ -51,7 +51,11 @@ export default async function conversation({ api, id }) {
       tile("Steps", whole(steps.length), counted(steps.filter(isFold).length, "fold")),
       tile("Context now", compact(last.forwarded), `of the ${compact(last.original)} tokens sent`),
       tile("Spent", money(spent), counted(priced.length, "priced step")),
-      tile("Saved", signed(saved, money), `${share(saved, spent + saved)}, estimated`),
+      tile(
+        "Saved (estimate)",
+        signed(saved, money),
+        `${share(saved, spent + saved)} of ${money(saved === null ? null : spent + saved)}`,
+      ),
     ),
     !found.complete && note(`Only the newest ${whole(steps.length)} steps are shown.`),
     card(

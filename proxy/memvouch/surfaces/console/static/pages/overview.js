@@ -9,6 +9,8 @@ import { connect } from "../parts/connect.js";
 
 const { compact, counted, millis, money, percent, share, whole } = format;
 const PERIODS = ["1h", "6h", "24h", "7d", "30d", "90d", "all"].map((each) => [each, each === "all" ? "All" : each]);
+// So that an axis names round times, and each day once.
+const STRIDES = { "1h": [5, 10, 15, 30], "6h": [3, 6, 12, 18], "24h": [2, 3, 6, 12], "7d": [6, 12, 18] };
 const VERDICTS = [
   { word: "admitted", name: "Admitted", tone: "green" },
   { word: "unknown", name: "UNKNOWN", tone: "amber" },
@@ -20,9 +22,9 @@ function tiles({ cost, tokens, recall, added_ms: added, ...total }) {
   return h(
     ".tiles",
     tile(
-      "Money saved",
+      "Saved (estimate)",
       signed(priced(Number(cost.saved)), money),
-      `${share(cost.saved, cost.baseline)} of ${money(priced(cost.baseline))}, estimated`,
+      `${share(cost.saved, cost.baseline)} of ${money(priced(cost.baseline))}`,
     ),
     tile("Spent", money(priced(cost.spent)), `${counted(total.requests, "request")}, ${whole(total.failed)} failed`),
     tile(
@@ -42,10 +44,13 @@ function charts(stats) {
   const label = ({ start }) => (isDaily ? format.utcDay : isLong ? format.day : format.clock)(start);
   const title = ({ start, requests }) =>
     `${isDaily ? `${format.utcDay(start)} (UTC)` : format.minute(start)} · ${counted(requests, "request")}`;
+  const first = new Date(stats.steps[0].start);
+  const sinceMidnight = first.getHours() * 3600 + first.getMinutes() * 60;
+  const axis = { strides: STRIDES[stats.period], offset: isDaily ? 0 : Math.floor(sinceMidnight / stats.step_seconds) };
   const panel = (name, about, options) =>
     card(
       { title: name, about, aside: options.series.length > 1 && legend(options.series) },
-      chart({ name, steps: stats.steps, label, title, ...options }),
+      chart({ name, steps: stats.steps, label, title, ...axis, ...options }),
     );
   const latency = (name, tone) => ({ name, tone, line: true, value: (step) => step.added_ms[name] });
   return [
@@ -103,7 +108,10 @@ function reasons({ gates }, only) {
     { name: "Share", kind: "optional", cell: (gate) => meter([[verdictOf(gate).tone, gate.requests / most]]) },
     { name: "Requests", kind: "number", cell: (gate) => whole(gate.requests) },
   ];
-  return card({ title: "At the gate", flush: true }, table("Gate reasons", columns, gates, "short"));
+  const searchesFirst = gates.toSorted(
+    (one, other) => (one.verdict === "not_searched") - (other.verdict === "not_searched"),
+  );
+  return card({ title: "At the gate", flush: true }, table("Gate reasons", columns, searchesFirst, "short"));
 }
 
 function breakdown(param, { count, items }, nameless, nameOf = (name) => name) {

@@ -1,9 +1,9 @@
 import { session, within } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { compact, millis, moment, money, percent, saving, share, spaced, whole } from "../lib/format.js";
 import { table } from "../lib/lists.js";
 import { to } from "../lib/place.js";
-import { badge, card, empty, facts, heading, meter, note, notice, signed, tile, well } from "../lib/ui.js";
+import { badge, card, facts, heading, meter, note, notice, signed, switcher, tile, well } from "../lib/ui.js";
 import { anatomy } from "../parts/anatomy.js";
 import { hasFailed, label } from "../parts/labels.js";
 import { checked } from "../parts/signed.js";
@@ -13,13 +13,9 @@ function tiles({ tokens, usage, cost, added_us: added }) {
   const cause = usage.input === null ? "the provider reported no usage" : "this model's prices are not known";
   return h(
     ".tiles",
-    tile(
-      "Forwarded",
-      whole(tokens.forwarded),
-      `${share(tokens.forwarded, tokens.original)} of ${compact(tokens.original)} tokens`,
-    ),
+    tile("Forwarded", whole(tokens.forwarded), `tokens, for the ${compact(tokens.original)} sent`),
     tile("Spent", money(cost?.spent), cost ? `${whole(usage.input)} in, ${whole(usage.output)} out` : cause),
-    tile("Saved", signed(saving(cost), money), cost && `of ${money(cost.baseline)}, estimated`),
+    tile("Saved (estimate)", signed(saving(cost), money), cost && `${money(cost.baseline)} without memvouch`),
     tile("Cache hit rate", share(usage.cache_read, usage.input), `${whole(usage.cache_read)} tokens read`),
     tile("Added latency", millis(added && added / 1000), "until it was forwarded"),
   );
@@ -61,19 +57,20 @@ function candidates({ recalled, refused, words }, own) {
     },
     { name: "Relevance", kind: "optional", cell: relevance },
   ];
-  const all = [...recalled, ...refused];
-  return card(
-    {
-      title: "Candidates from memory",
-      about: `${recalled.length} admitted, and the best ${refused.length} of those refused`,
-      flush: true,
-    },
-    all.length ? table("Candidates", columns, all, "short") : empty("search", "None", words.gate.meaning),
-  );
+  const title = "Candidates from memory";
+  if (!recalled.length && !refused.length)
+    return card({ title }, h("p.muted", words.gate.meaning ?? "There were none."));
+  const list = h("");
+  const choices = [
+    [recalled, `${recalled.length} admitted`],
+    [refused, `${refused.length} refused`],
+  ].filter(([some]) => some.length);
+  const aside = switcher("Candidates", choices, (some) => fill(list, table("Candidates", columns, some, "short")));
+  return card({ title, about: "A receipt names only the best few that were refused.", aside, flush: true }, list);
 }
 
 export default async function request({ api, id }) {
-  const found = await api.get(`/requests/${id}`);
+  const found = await api.get(`/requests/${encodeURIComponent(id)}`);
   const { receipt, partition } = found;
   const own = partition !== null && session.may("memory:read") ? within(partition) : null;
   const signature = await checked(api, receipt, found.proof);

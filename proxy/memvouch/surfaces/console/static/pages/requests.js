@@ -2,7 +2,7 @@ import { fill, h } from "../lib/dom.js";
 import { millis, moment, money, saving, spaced, whole } from "../lib/format.js";
 import { pagedTable, rowOf } from "../lib/lists.js";
 import { every, to } from "../lib/place.js";
-import { badge, button, card, chip, clip, empty, heading, meter, segments, signed } from "../lib/ui.js";
+import { badge, button, card, chip, clip, empty, heading, legend, meter, segments, signed } from "../lib/ui.js";
 import { hasFailed, label, PARTS, partitionName } from "../parts/labels.js";
 
 const KINDS = [
@@ -29,7 +29,7 @@ const COLUMNS = [
   column("Parts", "optional", shape),
   column("Sent", "number optional", ({ tokens }) => whole(tokens.original)),
   column("Forwarded", "number optional", ({ tokens }) => whole(tokens.forwarded)),
-  column("Added", "number optional muted", ({ added_us: added }) => millis(added && added / 1000)),
+  column("Latency", "number optional muted", ({ added_us: added }) => millis(added && added / 1000)),
   column("Saved", "number", ({ cost }) => signed(saving(cost), money)),
 ];
 
@@ -79,9 +79,13 @@ export default async function requests({ api, params: { only = "", model, key, g
   return [
     heading("Requests", "Open one to see what the provider was shown, and why.", state, pause),
     h(
-      ".row",
-      segments("Kind", "only", KINDS, only),
-      Object.entries(filters).map((each) => chip(...each)),
+      ".row.spread",
+      h(
+        ".row",
+        segments("Kind", "only", KINDS, only),
+        Object.entries(filters).map((each) => chip(...each)),
+      ),
+      h(".optional", legend(Object.values(PARTS))),
     ),
     list,
   ];

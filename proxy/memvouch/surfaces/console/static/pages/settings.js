@@ -2,7 +2,7 @@ import { session } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { spaced } from "../lib/format.js";
 import { reload } from "../lib/place.js";
-import { card, form, heading, note, notice, select, submit, toast } from "../lib/ui.js";
+import { card, confirmed, form, heading, note, notice, select, submit, toast } from "../lib/ui.js";
 
 const SWITCH = ["on", "off"];
 const [TOKENS, DAYS] = [
@@ -64,9 +64,19 @@ export default async function settings({ api }) {
       name,
       value === "" ? null : Array.isArray(KINDS[name]) ? value : Number(value),
     ]);
-    await api.put("/settings", { ...found.own, ...Object.fromEntries(given) });
-    toast("Saved. It applies from the next request.");
-    reload();
+    const changes = Object.fromEntries(given);
+    const send = () =>
+      api.put("/settings", { ...found.own, ...changes }).then(() => toast("Saved. It applies from the next request."));
+    // What an empty field will inherit is not known here, and may be shorter too.
+    const isShorter = (name) =>
+      changes[name] === null ? name in found.own : (changes[name] || Infinity) < (found.effective[name] || Infinity);
+    if (!Object.keys(SECTIONS.Retention).some(isShorter)) return send().then(reload);
+    confirmed(
+      "Change the retention?",
+      "Captured text that is older than the new limit is deleted for good.",
+      "Save and delete",
+      send,
+    );
   }
   const section = (title) =>
     card(

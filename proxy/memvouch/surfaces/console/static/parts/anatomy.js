@@ -15,6 +15,7 @@ const FATES = {
   kept: "It went out as it came.",
   elided: "A stub stands in its place. Its call stays, and it is recoverable from memory.",
 };
+const ELSEWHERE = "A quote from another partition, or of a source that is no longer stored.";
 const KINDS = { call: "tool call", output: "tool output", notice: "notice", context: "context" };
 
 const nameOf = (item) => (item.part ? PARTS[item.part].name : EVIDENCE[item.kind]);
@@ -31,19 +32,20 @@ export function anatomy(found, api) {
   const story = h(".stack.tight", { "aria-live": "polite" });
   const link = (id) => (api ? sourceLink(api, id) : h("code", id));
   const quote = ({ source, pieces }) =>
-    h(".quote.green", h("p.said.brief", pieces.join(" […] ") || "(From another partition, or no longer stored.)"), pieces.length > 0 && h("p.small", link(source)));
+    h(
+      ".quote.green",
+      pieces.length ? [h("p.said", pieces.join("\n[…]\n")), h("p.small", link(source))] : note(ELSEWHERE),
+    );
+  const quoted = (quotes) =>
+    quotes.length > 0 &&
+    h(".quotes.stack.tight.scroller", { tabindex: 0, role: "group", "aria-label": "Quotes" }, quotes.map(quote));
 
   function ofEvidence(item) {
     const covered = blocks.filter((block) => block.covered_by === item.id);
-    const quotes = h(
-      ".stack.tight.scroller.short",
-      { tabindex: 0, role: "group", "aria-label": "Quotes" },
-      item.quotes.map(quote),
-    );
     return [
       note(h("code", item.id), covered.length > 0 && ` covers ${counted(covered.length, "source")}.`),
       item.preface && note(item.preface),
-      quotes,
+      quoted(item.quotes),
     ];
   }
 
@@ -64,7 +66,7 @@ export function anatomy(found, api) {
       h("p", grade && [label(grade), " "], found.words.grades[grade] ?? FATES[part]),
       covering && [
         h("h3", "Covered by ", opener),
-        covering.quotes.filter((each) => each.source === source?.id).map(quote),
+        quoted(covering.quotes.filter((each) => each.source === source?.id)),
       ],
       isGone && note("The evidence that covered it has since been erased, or taken by retention."),
     ];
@@ -111,6 +113,10 @@ export function anatomy(found, api) {
   const key = legend(present.map(([part, { name, tone }]) => ({ name: `${name} ${whole(parts[part])}`, tone })));
   return [
     card({ title: "What became of each part", aside: key }, drawing.element),
-    h(".grid.wide-first", card({ title: "Messages", aside: filter, flush: true }, list), card({}, story)),
+    h(
+      ".grid.wide-first",
+      card({ title: "Messages", aside: filter, flush: true }, list),
+      h("section.card.story", story),
+    ),
   ];
 }

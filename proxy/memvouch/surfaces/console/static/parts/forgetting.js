@@ -7,6 +7,7 @@ import { button, dialog, facts, field, form, note, notice, submit, toast } from 
 import { checked } from "./signed.js";
 
 const MOST_SHOWN = 200;
+const CERTAIN = ["id", "exact"];
 
 export async function showReceipt(api, title, receipt) {
   const { badge, sentence, save } = await checked(api, receipt);
@@ -31,7 +32,7 @@ export async function forget(api, which) {
   const choice = ({ id, text, authority, observed_at: time, matched_by: by }) =>
     h(
       "label.row",
-      h("input", { type: "checkbox", value: id, checked: ["id", "exact"].includes(by) }),
+      h("input", { type: "checkbox", value: id, checked: CERTAIN.includes(by) }),
       h(
         "span.grow",
         h("span.said.brief", text.slice(0, 600)),
@@ -52,6 +53,8 @@ export async function forget(api, which) {
   }
 
   dialog(`Forget ${counted(shown.length, "source")}?`, (close) => [
+    shown.some(({ matched_by: by }) => !CERTAIN.includes(by)) &&
+      note("These only resemble your text. Tick those that you mean."),
     list,
     matches.length > shown.length &&
       notice(`${whole(matches.length - shown.length)} more match, and are left as they are.`),

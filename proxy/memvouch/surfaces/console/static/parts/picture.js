@@ -25,15 +25,18 @@ function edges(items) {
   return new Map(items.map((item) => [item, [at, (at += item.tokens)]]));
 }
 
-/** Neighbours that go the same way share a ribbon. */
+/** Blocks divide what stands for them by their sizes. Neighbours that go the same way share a ribbon. */
 function flows(blocks, above, below, targetOf) {
   const found = [];
-  for (const block of blocks.filter(targetOf)) {
-    const [from, until, last] = [above.get(block), below.get(targetOf(block)), found.at(-1)];
-    const joins =
-      last?.part === block.part && last.from[1] === from[0] && until[0] <= last.until[1] && until[1] >= last.until[1];
-    if (joins) [last.from[1], last.until[1]] = [from[1], until[1]];
-    else found.push({ part: block.part, from: [...from], until: [...until] });
+  for (const [target, own] of Map.groupBy(blocks.filter(targetOf), targetOf)) {
+    const scale = target.tokens / (own.reduce((sum, { tokens }) => sum + tokens, 0) || 1);
+    let [at] = below.get(target);
+    for (const block of own) {
+      const [from, until, last] = [above.get(block), [at, (at += block.tokens * scale)], found.at(-1)];
+      const joins = last?.part === block.part && last.from[1] === from[0] && Math.abs(last.until[1] - until[0]) < 1;
+      if (joins) [last.from[1], last.until[1]] = [from[1], until[1]];
+      else found.push({ part: block.part, from: [...from], until });
+    }
   }
   return found;
 }

@@ -18,9 +18,10 @@ function toggleTheme() {
   applyTheme();
 }
 
+/** Loading the page anew leaves nothing of this key's for the next. */
 function signOut() {
   session.key = null;
-  dispatchEvent(new Event("signedout"));
+  location.replace(location.pathname);
 }
 
 function pickPartition(page, mayBeAll) {

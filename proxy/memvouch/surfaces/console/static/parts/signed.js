@@ -15,7 +15,7 @@ export async function checked(api, receipt, proof) {
   const [symbol, name, tone] = STATES[state];
   return {
     badge: badge([icon(symbol), name], tone),
-    sentence: note(text, " Key ", h("code", receipt.key_id)),
+    sentence: [note(text), note("Signed with the key ", h("code", receipt.key_id))],
     save: button([icon("download"), "Download the receipt"], () => download(`${receipt.id}.json`, receipt)),
   };
 }

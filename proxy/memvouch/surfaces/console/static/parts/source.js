@@ -41,7 +41,7 @@ function history({ lineages, doubts }, id, open) {
         ".row.small.muted",
         label(each.state),
         date(each.observed_at),
-        each.source === id ? "· this source" : open(each.source, "Open"),
+        each.source === id ? h("span", "this source") : open(each.source, "Open"),
       ),
     );
   return [

@@ -4,7 +4,7 @@ import { h } from "../../lib/dom.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const TURN = 2 * Math.PI;
-const TEXT_FROM_ZOOM = 5;
+const TEXT_FROM_ZOOM = 3;
 
 export const NODES = {
   latest: { name: "Latest", tone: "indigo", shape: "round" },
@@ -148,6 +148,12 @@ export function paint(pen, scene) {
   }
   for (const node of camera.zoom >= TEXT_FROM_ZOOM ? graph.nodes : []) {
     const [x, y] = camera.toScreen(node);
-    write(shortened(node.text.replace(/\s+/g, " "), Math.round(camera.zoom * 3.2)), x, y + 24, "11px", colors.muted);
+    write(
+      shortened(node.text.replace(/\s+/g, " "), Math.round(8 + camera.zoom * 3.2)),
+      x,
+      y + 24,
+      "11px",
+      colors.muted,
+    );
   }
 }

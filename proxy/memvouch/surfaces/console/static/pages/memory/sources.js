@@ -30,8 +30,11 @@ export default async function sources({ api, params: { authority = "", lane = ""
       text.trim() || "(empty)",
     );
   const columns = [
-    { name: "Text", kind: "wide", cell: opener },
-    { name: "State", cell: ({ state }) => state !== "latest" && label(state) },
+    {
+      name: "Text",
+      kind: "wide",
+      cell: (each) => h(".row", each.state !== "latest" && label(each.state), opener(each)),
+    },
     { name: "Authority", cell: (source) => label(source.authority) },
     { name: "Lane", kind: "optional", cell: (source) => label(source.lane) },
     { name: "Kind", kind: "optional muted", cell: (source) => source.kind },
