@@ -11,6 +11,7 @@ from memvouch.cli.explain import words
 from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Target
+from memvouch.evidence import fence
 from memvouch.evidence.gate import Candidate
 from memvouch.evidence.sources import parse_end
 from memvouch.gateway import options
@@ -56,6 +57,7 @@ async def recall(settings: Settings, target: Target, asked: Asked) -> None:
 
 def _told(candidate: Candidate) -> Iterator[str]:
     yield printing.heading(candidate.extract.source)
+    yield from [f"  In {printing.line(place)}:"] if (place := fence.whereabouts(candidate.extract)) else ()
     yield printing.quoted(candidate.extract.text)
     for label, others in (("previously", candidate.previously), ("may conflict with", candidate.rivals)):
         for other in others:
