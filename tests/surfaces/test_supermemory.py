@@ -69,6 +69,16 @@ async def test_weak_matches_are_not_returned(proxy, client):
     assert await client.found("porcelain Limoges") == ["(assistant, unconfirmed) Porcelain comes from Limoges."]
 
 
+async def test_forgetting_by_meaning_spares_a_near_miss(proxy_with_model):
+    client = Client(proxy_with_model)
+    await client.add("My sister Ana lives in Lyon.")
+    await proxy_with_model.indexed(partition="ana")
+
+    for who, count in (("brother", 0), ("sister", 1)):
+        answer = await client("DELETE /ns/ana/memories/semantic", query=f"where my {who} lives", dryRun=False)
+        assert (answer["count"], len(await client.found("my sister"))) == (count, 1 - count)
+
+
 async def test_forgetting_takes_either_kind_of_id(proxy, client):
     document = await client.add("Project Quokka ships in May.")
     await client.add("I bike to work.")

@@ -25,6 +25,8 @@ from memvouch.wire.rawjson import Json
 NAMESPACE = "/ns/([^/]+)"
 # Forgetting by meaning takes the best match, and those that are this near to it.
 _AS_GOOD, _MOST_FORGOTTEN = 0.05, 100
+# The gate's bar alone lets "my brother" find what was said of a sister.
+_SURE_ENOUGH = 0.85
 _NO_SUCH_MEMORY = "this namespace has no such memory"
 
 
@@ -155,7 +157,8 @@ class _Memories:
     async def forget_by_meaning(self, call: Call) -> Json:
         call, body = containers.namespace(call), await call.body(ByMeaning)
         call.caller.require(Right.READ)
-        found = await searching.search(self._memory, [call], Search(query=body.query, limit=_MOST_FORGOTTEN))
+        asked = Search(query=body.query, limit=_MOST_FORGOTTEN, threshold=_SURE_ENOUGH)
+        found = await searching.search(self._memory, [call], asked)
         found = [each for each in found if each.similarity >= found[0].similarity - _AS_GOOD]
         # Without its present version, a fact's last one would be recalled again.
         earlier = [old.source.id for each in found for old in each.previously]
