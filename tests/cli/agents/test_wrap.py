@@ -70,6 +70,14 @@ def settings(tmp_path):
             os.kill(each.pid, signal.SIGKILL)
 
 
+def crash(settings, port):
+    """Leaves the file of a proxy that was killed, with this process's pid in it."""
+    with presence.announced(settings, f"http://127.0.0.1:{port}", {}):
+        path = presence.find(settings.data)[0].path(settings.data)
+        content = path.read_bytes()
+    path.write_bytes(content)
+
+
 async def test_two_runs_share_one_proxy_that_survives_them_and_a_crash(settings, provider, tmp_path, run):
     (project := tmp_path / "shop").mkdir()
     usual = {"MEMVOUCH_OPENAI": f"{provider.url}/v1", "MEMVOUCH_ANTHROPIC": provider.url}
@@ -77,10 +85,7 @@ async def test_two_runs_share_one_proxy_that_survives_them_and_a_crash(settings,
     with socket.create_server(("127.0.0.1", 0)) as squatter:
         port = squatter.getsockname()[1]
         (tmp_path / "data").mkdir()
-        with presence.announced(settings, f"http://127.0.0.1:{port}", {}):
-            [stale] = presence.find(settings.data)
-            content = stale.path(settings.data).read_bytes()
-        stale.path(settings.data).write_bytes(content)
+        crash(settings, port)
 
         async with Provider().running() as gateway:
             flags = "--data", "../data", "--port", port
@@ -120,6 +125,16 @@ async def test_a_proxy_that_was_started_by_hand_is_used_with_its_own_upstream(sp
     assert f"using the proxy at {proxy.url}, partition ana/東京\nmemvouch: no traffic came" in said
     assert routing.name_at(proxies.running(settings), Gateway(Api.OPENAI), settings) == "openai"
     assert proxy.url in (await run("doctor", "--offline", "--data", proxy.data)).stdout
+
+
+def test_a_crashed_proxys_port_is_taken_again_only_with_the_same_upstreams(settings):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    Path(settings.data).mkdir()
+    office = replace(settings, openai="https://office.example/v1", port=0)
+    crash(office, port)
+
+    assert (proxies.port_for(office), proxies.port_for(replace(settings, port=port))) == (port, 0)
 
 
 def presence_of(settings, *, background=True):

@@ -62,7 +62,9 @@ async def _examine(settings: Settings) -> list[Finding]:
     proxy = proxies.running(settings)
     health = proxies.health(proxy.url) if proxy else None
     # What is to be reached: by its name in a finding, and the setting that gives its address.
-    targets = {f"upstream {name}": (str(each.base), f"the upstream `{name}`") for name, each in own.by_name.items()}
+    targets: dict[str, tuple[str, str]] = {
+        name: (str(each.base), f"the upstream `{name}`") for name, each in own.by_name.items()
+    }
     for name, url in ("embeddings", settings.embeddings.base_url), ("review", settings.review.base_url):
         targets |= {f"{name} endpoint": (url, f"`{name}.base_url`")} if url else {}
     clients = list(_clients(settings, proxy, targets))

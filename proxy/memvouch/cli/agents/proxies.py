@@ -50,10 +50,16 @@ def ensure(settings: Settings) -> tuple[Presence, bool]:
                 return found, False
             if found.is_alive(settings.data) and not is_free(settings.host, found.port):
                 raise CommandError(f"the proxy at {found.url} does not answer; `memvouch stop` ends it")
-        # Tools that were running at a crash still call the old port.
-        old = [each.port for each in presence.find(settings.data, alive=False) if each.serves(settings)]
-        port = next((port for port in (*old, settings.port) if is_free(settings.host, port)), 0)
-        return _start(replace(settings, port=port)), True
+        return _start(replace(settings, port=port_for(settings))), True
+
+
+def port_for(settings: Settings) -> int:
+    """Tools that were running at a crash still call the old port, and their keys must go where they went before."""
+    alike = {
+        each.port: each.runs_with(settings) and each.defaults == (settings.openai, settings.anthropic)
+        for each in presence.find(settings.data, alive=False)
+    }
+    return next((port for port in (*alike, settings.port) if alike.get(port, True) and is_free(settings.host, port)), 0)
 
 
 @contextmanager
