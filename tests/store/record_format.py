@@ -13,8 +13,10 @@ from pathlib import Path
 
 import aiohttp
 
+from memvouch.gateway.callers import Right
 from memvouch.memory.tokens import Tokenizer
 from tests.support.conversations import Conversation, prose
+from tests.support.keys import host, new_key
 from tests.support.prompts import CHAT, MESSAGES, RESPONSES
 from tests.support.provider import Provider
 from tests.support.proxy import InProcess
@@ -29,6 +31,7 @@ NOTE = {
     "metadata": {"tugs": 2},
     "idempotency_key": "booking-1",
 }
+DOCUMENT = {"name": "tides/spring.md", "text": "# Tides\n\nThe spring tide floods the slipway at noon.\n"}
 
 
 def _histories():
@@ -54,13 +57,21 @@ async def _use(proxy):
             {"protocol": talk.protocol, "fields": talk.fields, "items": talk.items, "shown": answer.seen.items}
         )
     await proxy.indexed(partition=PARTITION)
-    return {
+    recorded = {
         "partition": PARTITION,
         "note": NOTE,
         "conversations": talks,
         "sources": await proxy.sources(partition=PARTITION),
         "receipts": [receipt["id"] for receipt in await proxy.receipts(partition=PARTITION)],
     }
+    document = (await proxy.api("/documents", DOCUMENT, partition="library")).json
+    await proxy.indexed(partition="library")
+    await proxy.request("PUT", "/p/library/memvouch/v1/settings", json={"recall_tokens": 900})
+    await proxy.api("/stats")
+    await host(proxy)
+    key = await new_key(proxy, scopes=Right, requests_per_minute=100_000, tokens_per_month=10**9)
+    master_key = (proxy.data / "master-key").read_text("ascii")
+    return recorded | {"document": DOCUMENT | {"id": document["id"]}, "key": key, "master_key": master_key}
 
 
 def _literal(value):
