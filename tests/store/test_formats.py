@@ -6,9 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from cryptography.fernet import Fernet
 
+from memvouch.gateway.access.vault import Vault
 from memvouch.receipts import signing
 from tests.support.conversations import Conversation
+from tests.support.keys import HOSTED
 
 DUMPS = sorted(Path(__file__).with_name("formats").glob("*.sql"))
 
@@ -24,7 +27,9 @@ def recorded(request, path):
 
 @pytest.fixture
 async def proxy(recorded, start_proxy):
-    return await start_proxy()
+    proxy = await start_proxy()
+    proxy.session.headers.update({"X-Memvouch-Key": recorded["key"]} if "key" in recorded else {})
+    return proxy
 
 
 def test_the_first_format_is_kept():
@@ -87,6 +92,20 @@ async def test_receipts_verify_though_their_private_key_is_gone(proxy, recorded)
         assert signing.sha256(proof) == receipt["proof_sha256"]
         assert proof["removed"] or proof["elided"]
         assert recorded["sources"][0]["id"] in proof["injected"]
+
+
+@pytest.mark.parametrize(
+    "recorded", [each for each in DUMPS if int(each.stem) >= 6], indirect=True, ids=lambda d: d.stem
+)
+async def test_documents_settings_keys_and_credentials_still_serve(proxy, recorded):
+    document, [row, *_] = recorded["document"], await Vault(proxy.memory).listed("local")
+    text = await proxy.api(f"/documents/{document['id']}/text", partition="library")
+
+    assert text.raw.decode() == document["text"]
+    assert "at noon" in (await proxy.recalled("When does the spring tide flood the slipway?", partition="library"))[0]
+    assert (await proxy.api("/settings", partition="library")).json["own"] == {"recall_tokens": 900}
+    assert (await proxy.api("/whoami", key=recorded["key"][:-1])).status == 401
+    assert HOSTED.encode() in Fernet(recorded["master_key"].strip()).decrypt(row.sealed)
 
 
 async def test_what_an_old_store_holds_can_be_erased(proxy, recorded):

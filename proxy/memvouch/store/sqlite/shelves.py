@@ -55,6 +55,10 @@ class Shelves:
     def __init__(self) -> None:
         self._weighed, self._bytes, self._lock = OrderedDict[bytes, tuple[Shelf, int]](), 0, threading.Lock()
 
+    def by_scope(self) -> dict[bytes, Shelf]:
+        with self._lock:
+            return {key: shelf for key, (shelf, _) in self._weighed.items()}
+
     def of(self, scope: Scope, model: str) -> Shelf:
         """Weighs the shelf too, as it has become since it was last asked for."""
         with self._lock:

@@ -26,6 +26,13 @@ class Vectors:
     def __init__(self, shelves: Shelves | None = None) -> None:
         self._shelves = shelves or Shelves()
 
+    def is_loaded(self, scope: Scope) -> bool:
+        return scope.key in self._shelves.by_scope()
+
+    @property
+    def is_busy(self) -> bool:
+        return any(shelf.signs.lock.locked() for shelf in self._shelves.by_scope().values())
+
     def search(self, db: Connection, scope: Scope, probe: Probe, only: Filter, limit: int) -> dict[int, float]:
         shelf, filtered = self._shelves.of(scope, probe.model), only != Filter()
         _catch_up(shelf, db, scope)
