@@ -60,6 +60,22 @@ async def test_a_query_that_forgets_its_scope_still_sees_no_other(store, databas
         } == scoped
 
 
+async def test_the_planner_keeps_no_sample_of_any_text(store, database_url):
+    scope = await store.create_scope("local", "zanzibar", 5)
+    for n in range(3):
+        await store.save(analyse(scope, source("zanzibar", f"src_{n}", topic="zanzibar", metadata="zanzibar")), 5)
+
+    with as_superuser(database_url) as db:
+        db.execute("ANALYZE scopes, sources, passages")
+        sampled = repr(
+            db.execute(
+                "SELECT most_common_vals::text, histogram_bounds::text FROM pg_stats WHERE schemaname = 'memvouch'"
+            ).fetchall()
+        )
+
+    assert ("src_1" in sampled, "zanzibar" in sampled) == (True, False)
+
+
 def test_a_role_that_bypasses_the_fence_is_warned_of(cluster, database_url, caplog):
     schema.opened(Address.of(database_url)).close()
     assert caplog.messages == []

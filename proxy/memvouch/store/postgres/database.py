@@ -12,7 +12,7 @@ from memvouch.store.postgres.pool import Pool, Queue
 from memvouch.store.postgres.session import Session
 
 T = TypeVar("T")
-_HEAVY_SECONDS, _LEAST_PATIENCE = 60.0, 0.05
+_LEAST_PATIENCE = 0.05
 # Advisory locks, always taken in this order. Each scope has its own `_CHANGING` and `_ERASING`.
 _WRITING, _CHANGING, _ERASING, _LOGGING = range(schema.LOCKS + 1, schema.LOCKS + 5)
 _BESIDE_WRITERS = f"SELECT pg_advisory_xact_lock_shared({_WRITING}, 0)"
@@ -61,7 +61,7 @@ class PostgresDatabase:
                 session.fence = self._fence
             return work(session)
 
-        return await self._pool.run(Queue.HEAVY if heavy else Queue.READS, fenced, _HEAVY_SECONDS * heavy)
+        return await self._pool.run(Queue.HEAVY if heavy else Queue.READS, fenced)
 
     async def rows(self, query: str, values: Any = (), *, heavy: bool = False) -> list[Any]:
         return await self.read(lambda session: session.execute(query, values).fetchall(), heavy=heavy)
@@ -79,8 +79,8 @@ class PostgresDatabase:
                 session.script(f"BEGIN ISOLATION LEVEL READ COMMITTED; {settings}; {self._locks}")
                 return work(session)
 
-        more = patience + _HEAVY_SECONDS * heavy
-        return await self._pool.run(Queue.HEAVY if heavy else Queue.WRITES, transaction, more)
+        queue = Queue.HEAVY if heavy else Queue.SAVES if synced else Queue.WRITES
+        return await self._pool.run(queue, transaction, patience)
 
     async def close(self) -> None:
         await self._pool.close()

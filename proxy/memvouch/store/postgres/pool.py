@@ -23,7 +23,7 @@ from memvouch.store.postgres.address import Address
 from memvouch.store.postgres.session import Session, connect
 
 T = TypeVar("T")
-_SUSPICION_SECONDS, _WATCH_SECONDS = 0.2, 0.05
+_SUSPICION_SECONDS, _WATCH_SECONDS, _HEAVY_SECONDS = 0.2, 0.05, 60.0
 _SILENT = "PostgreSQL does not answer"
 
 
@@ -32,16 +32,20 @@ class Queue(Enum):
 
     READS = auto()
     WRITES = auto()
+    # Explicit saves, which may wait ten times as long as a request's writes.
+    SAVES = auto()
     HEAVY = auto()
 
 
-_THREADS = {Queue.READS: 3, Queue.WRITES: 4, Queue.HEAVY: 3}
+_THREADS = {Queue.READS: 3, Queue.WRITES: 4, Queue.SAVES: 2, Queue.HEAVY: 3}
 
 
 class _Call:
-    def __init__(self, began: float, seconds: float) -> None:
+    def __init__(self, began: float, waiting: float, seconds: float) -> None:
         self.outcome: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self.began, self.deadline, self.is_given_up = began, began + seconds, False
+        # By then a thread must have taken it up, and after that it must be done by `deadline`.
+        self.due = began + waiting
         self.session: Session | None = None
 
 
@@ -55,11 +59,13 @@ class Pool:
         self._clock = 0.0
         self._watcher: asyncio.Task[None] | None = None
 
-    async def run(self, queue: Queue, work: Callable[[Session], T], more: float) -> T:
-        """It may take `more` seconds than a quick one."""
+    async def run(self, queue: Queue, work: Callable[[Session], T], patience: float | None = None) -> T:
+        """`patience` is how long a write may wait for its turn."""
         if self._is_silent or self._is_closed:
             raise StoreError(_SILENT if self._is_silent else "the store is closed")
-        call = _Call(self._clock, more + 2 * self._address.answer_seconds)
+        answer = self._address.answer_seconds
+        seconds = (patience or 0) + 2 * answer + _HEAVY_SECONDS * (queue is Queue.HEAVY)
+        call = _Call(self._clock, seconds if patience is None else max(patience, answer), seconds)
         self._calls.add(call)
         running = asyncio.get_running_loop().run_in_executor(self._threads[queue], self._run, call, work)
         running.add_done_callback(partial(self._settle, call))
@@ -79,6 +85,7 @@ class Pool:
             call.outcome.set_result(running.result())
 
     def _run(self, call: _Call, work: Callable[[Session], T]) -> T:
+        call.due = call.deadline
         session = self._take(call)
         try:
             session.configure()
@@ -146,7 +153,7 @@ class Pool:
                 self._is_silent = True
                 self._drop_idle()
             for call in list(self._calls):
-                if self._is_silent or now >= call.deadline:
+                if self._is_silent or now >= call.due:
                     self._give_up(call, _SILENT if self._is_silent else "PostgreSQL took too long")
             is_slow = any(now - max(call.began, answered) >= _SUSPICION_SECONDS for call in self._calls)
             if not ping and (is_slow or self._is_silent):

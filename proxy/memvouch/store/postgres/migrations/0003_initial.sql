@@ -2,7 +2,9 @@
 -- Row-level security is put on every table with a `scope` column after the scripts have run.
 -- Text that is sorted or indexed has the collation "C", so that it sorts as in SQLite whatever the server's locale.
 
--- Two of SQLite's functions.
+-- Functions as SQLite has them.
+CREATE FUNCTION substr(text, bigint, bigint) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT pg_catalog.substr($1, $2::integer, $3::integer)';
 CREATE FUNCTION iif(boolean, anycompatible, anycompatible) RETURNS anycompatible
     LANGUAGE sql IMMUTABLE PARALLEL SAFE AS 'SELECT CASE WHEN $1 THEN $2 ELSE $3 END';
 CREATE FUNCTION max(anycompatible, anycompatible) RETURNS anycompatible
@@ -254,3 +256,10 @@ BEGIN
 EXCEPTION WHEN OTHERS THEN
     RETURN own;
 END $$;
+
+-- ANALYZE would keep samples of these in pg_statistic, where no erasure reaches.
+ALTER TABLE scopes ALTER partition SET STATISTICS 0, ALTER key SET STATISTICS 0, ALTER secret SET STATISTICS 0;
+ALTER TABLE sources ALTER text SET STATISTICS 0, ALTER topic SET STATISTICS 0, ALTER metadata SET STATISTICS 0;
+ALTER TABLE passages ALTER terms SET STATISTICS 0, ALTER speaker SET STATISTICS 0;
+ALTER TABLE vectors ALTER signs SET STATISTICS 0, ALTER vector SET STATISTICS 0, ALTER bits SET STATISTICS 0;
+ALTER TABLE edits ALTER body SET STATISTICS 0;
