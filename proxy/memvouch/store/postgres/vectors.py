@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from memvouch.evidence.sources import Scope
 from memvouch.store.index import Filter, Probe, Unembedded, Vector
 from memvouch.store.sql import Connection, rows, vectors, words
-from memvouch.store.sql.index import MODEL
+from memvouch.store.sql.index import MODEL, MODEL_OR_LAST
 from memvouch.store.sql.passages import NEW, NEW_NOTE
 from memvouch.store.sql.rows import LIST, SOURCE, listed
 
 # In the order in which they are embedded. Each is a range, so that an index can serve it.
-_WAITING = f"model = {NEW_NOTE}", f"model = {NEW}", f"model < coalesce({MODEL}, 1 << 62)", f"model > {MODEL}"
+_WAITING = f"model = {NEW_NOTE}", f"model = {NEW}", f"model < {MODEL_OR_LAST}", f"model > {MODEL}"
 # The planner would read a whole table to learn that nothing is there, unless it is asked for the index's order.
 _NEXT = "FROM vectors WHERE %s AND claimed < :now ORDER BY model DESC, number DESC"
 
@@ -23,7 +23,7 @@ _NEXT = "FROM vectors WHERE %s AND claimed < :now ORDER BY model DESC, number DE
 def search(db: Connection, scope: Scope, probe: Probe, only: Filter, limit: int) -> dict[int, float]:
     query = f"""SELECT passage, vector FROM vectors WHERE passage = ANY(ARRAY(
                 SELECT passage FROM vectors WHERE scope = :scope AND model = {MODEL} AND length(bits) > 0
-                ORDER BY bits <~> CAST(:asked AS varbit), passage LIMIT :most)) ORDER BY number"""
+                ORDER BY bits <~> (SELECT CAST(:asked AS varbit)), passage LIMIT :most)) ORDER BY number"""
     most = vectors.SHORTLIST if only == Filter() else vectors.FILTERED_SHORTLIST
     values = {"scope": scope.number, "model": probe.model, "asked": f"x{vectors.packed(probe.vector).hex()}"}
     found = db.execute(query, values | {"most": most}).fetchall()

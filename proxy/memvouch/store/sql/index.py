@@ -10,6 +10,8 @@ from memvouch.store.sql import Connection, Sql, facts, passages, rows
 from memvouch.store.sql.rows import SCOPE, SCOPE_WIDTH, SOURCE
 
 MODEL = "(SELECT number FROM models WHERE identity = :model)"
+# As a subquery, since under row-level security PostgreSQL uses no index for a condition with `coalesce` in it.
+MODEL_OR_LAST = f"(SELECT coalesce({MODEL}, 1 << 62))"
 # Past this many passages, a write may take milliseconds and leaves the event loop.
 HEAVY_BATCH = 8
 
@@ -35,7 +37,7 @@ class SqlIndex(Index):
     async def pending(self, scope: Scope, model: str | None) -> int:
         unembedded = """UNION SELECT source FROM vectors JOIN passages ON passages.number = passage
                          WHERE vectors.scope = :scope AND model %s"""
-        lacking = (f"< coalesce({MODEL}, 1 << 62)", f"> {MODEL}") if model is not None else ()
+        lacking = (f"< {MODEL_OR_LAST}", f"> {MODEL}") if model is not None else ()
         query = f"""SELECT count(*) FROM (SELECT source FROM unindexed WHERE scope = :scope
                     UNION SELECT source FROM facts INDEXED BY facts_to_compare WHERE scope = :scope AND NOT compared
                     {" ".join(unembedded % each for each in lacking)}) AS queued"""

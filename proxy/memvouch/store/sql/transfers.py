@@ -94,8 +94,9 @@ def _findings(db: Connection, number: int) -> Iterator[Finding]:
                 findings.standing, state, finder FROM findings
                 CROSS JOIN facts new ON new.number = newer CROSS JOIN sources later ON later.number = new.source
                 LEFT JOIN facts old ON old.number = older LEFT JOIN sources earlier ON earlier.number = old.source
-                WHERE (newer IN {own} OR older IN {own}) AND max(new.source, coalesce(old.source, 0)) = :source
-                ORDER BY findings.number"""
+                WHERE findings.number IN (SELECT number FROM findings WHERE newer IN {own}
+                                          UNION SELECT number FROM findings WHERE older IN {own})
+                AND max(new.source, coalesce(old.source, 0)) = :source ORDER BY findings.number"""
     for row in db.execute(query, {"source": number}).fetchall():
         newer, older = Place(row[0], row[1:3]), row[3] and Place(row[3], row[4:6])
         yield Finding(newer=newer, older=older, standing=row[6], state=State(row[7]), finder=Finder(row[8]))
