@@ -12,7 +12,7 @@ from memvouch.evidence import words
 from memvouch.evidence.sources import Lane, Status
 from memvouch.memory.analysis import analyse
 from memvouch.store import Batch, StoredReceipt, StoreError, TurnTakenError
-from memvouch.store.index import Filter
+from memvouch.store.index import Analysis, Filter, Passage
 from tests.evidence.samples import source
 
 FERRY = source("The ferry leaves at noon", link=b"link")
@@ -118,6 +118,16 @@ async def test_pages_run_from_the_newest(store, scope):
     for listing in (store.list_sources, store.list_receipts):
         pages = [[each.id for each in await listing(scope, before, 2)] for before in ("", "id3", "id1", "unknown")]
         assert pages == [["id4", "id3"], ["id2", "id1"], ["id0"], []]
+
+
+async def test_of_a_passage_that_is_repeated_only_the_first_and_last_copy_are_found(store, scope):
+    passages = [Passage((at, at + 5), ["ferri"]) for at in range(0, 24, 6)]
+    for id_ in ("src_1", "src_2"):
+        await store.save(Analysis(scope, source("ferry " * 4, id_), passages), 0)
+
+    matches = await search(store, scope, "ferry")
+    hits = await store.index.hits(scope, matches.numbers, None)
+    assert (matches.total, {(hit.source, hit.span[0]) for hit in hits}) == (2, {("src_1", 0), ("src_2", 18)})
 
 
 async def test_two_workers_index_a_source_once(store, scope):

@@ -11,7 +11,12 @@ from msgspec.structs import replace
 from memvouch.settings import loading
 
 # The beginnings of test ids.
-ON_BOTH = ("tests/store/test_store.py",)
+ON_BOTH = (
+    "tests/store/test_store.py",
+    "tests/memory/test_retention.py::test_a_fold_that_is_committed_during_a_pass",
+    "tests/surfaces/test_documents.py::test_listing_renaming_and_partitions",
+    "tests/gateway/test_degraded.py::test_spooled_receipts_are_written_at_shutdown",
+)
 # Those about SQLite's files, besides any with the mark `sqlite` and any that open such a file.
 SQLITE_ONLY = (
     "tests/cli/test_migrating.py",
@@ -20,6 +25,9 @@ SQLITE_ONLY = (
     "tests/store/test_remnants.py",
     "tests/store/test_shelves.py",
     "tests/cli/porting/test_backup.py",
+    "tests/cli/ledger/test_store.py",
+    "tests/gateway/test_disk_faults.py",
+    "tests/surfaces/test_ledger.py::test_checkpoints_come_unasked",
     "tests/memory/test_erasure.py::test_a_restored_database",
     "tests/memory/test_erasure_faults.py::test_a_crash_after_any_step",
     "tests/memory/test_erasure_faults.py::test_a_restored_store",

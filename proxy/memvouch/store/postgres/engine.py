@@ -1,5 +1,8 @@
 """PostgreSQL's part in the transactions that both databases share."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from memvouch.store.index import Analysis
 from memvouch.store.postgres import words
 from memvouch.store.postgres.session import Session
@@ -14,6 +17,9 @@ class PostgresEngine(engine.Engine[Session]):
         """From the sequence, since the table's last rows may be hidden from this scope."""
         query = "SELECT coalesce(pg_sequence_last_value(CAST(pg_get_serial_sequence(?, ?) AS regclass)), 0)"
         return int(db.execute(query, (table, "rowid" if table == "edits" else "number")).fetchall()[0][0])
+
+    def write_rows(self, db: Session, table: str, query: str, rows: Sequence[Any]) -> list[int | None]:
+        return [row and row[0] for row in db.first_rows(query, rows)]
 
     def passage_numbers(self, db: Session, analysis: Analysis) -> list[int]:
         drawn = db.execute("SELECT nextval('passage_numbers') FROM generate_series(1, ?)", (len(analysis.passages),))

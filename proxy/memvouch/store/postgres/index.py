@@ -4,13 +4,14 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from memvouch.evidence.sources import Scope
-from memvouch.store.index import Filter, Hit, Matches, Probe, Unembedded, Vector
+from memvouch.store.index import Analysis, Filter, Hit, Matches, Probe, Unembedded, Vector
 from memvouch.store.postgres import vectors, words
 from memvouch.store.sql.hits import COLUMNS, JOINS, hits_of
 from memvouch.store.sql.index import SqlIndex
 from memvouch.store.sql.rows import LIST, listed
 from memvouch.store.sql.words import search
 
+_SOURCES_A_WRITE = 4
 _HITS = f"""SELECT {COLUMNS} FROM passages {JOINS} WHERE passages.number IN {LIST.replace("?", ":numbers")}
             AND passages.scope + 0 = :scope AND terms != '' ORDER BY passages.number"""
 # A place has a passage for each branch of the conversation, and an application's preamble has thousands.
@@ -21,6 +22,11 @@ _AROUND = """SELECT number FROM unnest(CAST(:threads AS bigint[]), CAST(:places 
 
 
 class PostgresIndex(SqlIndex):
+    async def add(self, analyses: Sequence[Analysis], patience: float) -> None:
+        """A source takes several round trips, and a note that is being saved waits for the transaction."""
+        for at in range(0, len(analyses), _SOURCES_A_WRITE):
+            await super().add(analyses[at : at + _SOURCES_A_WRITE], patience)
+
     async def by_words(self, scope: Scope, terms: Collection[str], only: Filter, limit: int) -> Matches:
         return await self._database.within(scope).read(
             lambda db: search(db, scope, terms, only, limit, partial(words.holding, db, scope))

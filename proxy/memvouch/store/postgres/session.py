@@ -1,7 +1,7 @@
 """One connection to PostgreSQL, in the shape of `store.sql.Connection`."""
 
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -98,8 +98,19 @@ class Session:
         return RawCursor(self.connection).execute(statement.encode(), parameters, binary=True)
 
     def executemany(self, query: str, rows: Iterable[Any], /) -> None:
-        for statement, run in groupby([dialect.bound(query, row) for row in rows], key=lambda each: each[0]):
-            RawCursor(self.connection).executemany(statement.encode(), [parameters for _, parameters in run])
+        for statement, parameters in _runs(query, rows):
+            RawCursor(self.connection).executemany(statement, parameters)
+
+    def first_rows(self, query: str, rows: Iterable[Any]) -> list[Any]:
+        """Like `executemany`, which does not wait for each answer, and gives each one's first row or None."""
+        found = []
+        for statement, parameters in _runs(query, rows):
+            cursor = RawCursor(self.connection)
+            cursor.executemany(statement, parameters, returning=True)
+            for _ in parameters:
+                found.append(cursor.fetchone())
+                cursor.nextset()
+        return found
 
     def __enter__(self) -> "Session":
         return self
@@ -127,3 +138,9 @@ class Session:
 
     def close(self) -> None:
         self.connection.close()
+
+
+def _runs(query: str, rows: Iterable[Any]) -> Iterator[tuple[bytes, list[Any]]]:
+    """Rows with None in other places take another statement."""
+    for statement, run in groupby([dialect.bound(query, row) for row in rows], key=lambda each: each[0]):
+        yield statement.encode(), [parameters for _, parameters in run]

@@ -20,9 +20,9 @@ def postings(scope: Scope, passages: Sequence[tuple[int, str]]) -> list[tuple[in
     return list({(hashes[term], number) for number, terms in held for term in terms})
 
 
-def add(db: Connection, scope: Scope, number: int, terms: str) -> None:
+def add(db: Connection, scope: Scope, passages: Sequence[tuple[int, str]]) -> None:
     query = f"INSERT INTO words SELECT ?, term, passage FROM {_PAIRS} ON CONFLICT DO NOTHING"
-    db.execute(query, (scope.number, *_columns(postings(scope, [(number, terms)]))))
+    db.execute(query, (scope.number, *_columns(postings(scope, passages))))
 
 
 def remove(db: Connection, scope: Scope, passages: Sequence[tuple[int, str]]) -> None:

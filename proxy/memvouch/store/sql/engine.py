@@ -19,21 +19,21 @@ class Engine(ABC, Generic[C]):
         """No row has a higher number, and every row that is written from now on will."""
 
     @abstractmethod
+    def write_rows(self, db: C, table: str, query: str, rows: Sequence[Any]) -> list[int | None]:
+        """Runs a query that adds or fills in a row for each of `rows`. Gives the number that each returned."""
+
+    @abstractmethod
     def passage_numbers(self, db: C, analysis: Analysis) -> list[int]:
         """New ones, rising."""
 
     @abstractmethod
-    def add_terms(self, db: C, scope: Scope, number: int, terms: str) -> None: ...
+    def add_terms(self, db: C, scope: Scope, passages: Sequence[tuple[int, str]]) -> None: ...
 
     @abstractmethod
     def remove_terms(self, db: C, scope: Scope, passages: Sequence[tuple[int, str]]) -> None:
         """Takes each passage's number, with the very terms that were added."""
 
     # The rest is for a database that leaves a copy of a row when it moves it, which an erasure must then find.
-
-    def note_write(self, db: C, table: str, number: int) -> None:
-        """Call after a row was added, or grew."""
-        return
 
     def note_move(self, db: C, table: str, low: int, high: int) -> None:
         """Call after rows in this range were deleted."""

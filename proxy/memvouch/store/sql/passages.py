@@ -1,12 +1,15 @@
 """Writes a source's passages, and gives each its place in its conversation."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from memvouch.evidence import revisions
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source
 from memvouch.store.index import Analysis, Passage
 from memvouch.store.sql import Connection, engine, rows
-from memvouch.store.sql.rows import SOURCE
+from memvouch.store.sql.rows import LIST, SOURCE
 
 # Tool calls and their output lie between two messages. Past this many, the later one opens a thread of its own.
 _FARTHEST_MESSAGE = 400
@@ -25,6 +28,13 @@ class _Place(Struct):
     withdrawn: int = 0
 
 
+class _Row(Struct):
+    number: int
+    terms: str
+    embedded: bool
+    values: tuple[object, ...]
+
+
 def insert(db: Connection, source_number: int, analysis: Analysis, withdrawn: int | None = None) -> None:
     """`withdrawn` is given for a source of which another store has settled that."""
     scope, source = analysis.scope, analysis.source
@@ -36,22 +46,39 @@ def insert(db: Connection, source_number: int, analysis: Analysis, withdrawn: in
         place.withdrawn = withdrawn
     elif source.kind is Kind.MESSAGE:
         _take_back(db, analysis, place)
-    listed = 0
-    for at, (number, passage) in enumerate(zip(numbers, analysis.passages, strict=True)):
+    copies = [_copy(scope, source, passage) for passage in analysis.passages]
+    # Rows are written together, since PostgreSQL may be a network away and the scope's lock is in hand.
+    held, pending, listed = _held_copies(db, scope, copies), list[_Row](), len(numbers)
+    for at, (number, passage, copy) in enumerate(zip(numbers, analysis.passages, copies, strict=True)):
         place.thread = place.thread or number
         place.withdrawn = number if place.withdrawn == OWN_BRANCH else place.withdrawn
-        terms, copy = f"{' '.join(passage.terms)}\t{' '.join(passage.days)}", _copy(scope, source, passage)
-        listed += 1 - _unlist_middle_copy(db, scope, copy)
+        if copy and held[copy] > 1:
+            _write(db, analysis, pending)
+            pending, listed = [], listed - _unlist_middle_copy(db, scope, copy)
+        held[copy] += 1
+        terms = f"{' '.join(passage.terms)}\t{' '.join(passage.days)}"
         where = *passage.span, place.thread, place.place + at, place.withdrawn
-        query = "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        values = *where, copy, analysis.speaker, terms, _spare(place.withdrawn)
-        db.execute(query, (number, scope.number, source_number, *values))
-        engine.of(db).add_terms(db, scope, number, terms)
-        if passage.embedded:
-            waits = NEW_NOTE if source.kind is Kind.NOTE else NEW
-            db.execute("INSERT INTO vectors (scope, passage, model) VALUES (?, ?, ?)", (scope.number, number, waits))
+        values = number, scope.number, source_number, *where, copy, analysis.speaker, terms, _spare(place.withdrawn)
+        pending.append(_Row(number, terms, passage.embedded, values))
+    _write(db, analysis, pending)
     query = "UPDATE scopes SET passages = passages + ?, notes = notes + ? WHERE number = ?"
     db.execute(query, (listed, listed * (source.lane is Lane.EXPLICIT), scope.number))
+
+
+def _write(db: Connection, analysis: Analysis, new: Sequence[_Row]) -> None:
+    if not new:
+        return
+    scope, waits = analysis.scope, NEW_NOTE if analysis.source.kind is Kind.NOTE else NEW
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [row.values for row in new])
+    engine.of(db).add_terms(db, scope, [(row.number, row.terms) for row in new])
+    embedded = [(scope.number, row.number, waits) for row in new if row.embedded]
+    db.executemany("INSERT INTO vectors (scope, passage, model) VALUES (?, ?, ?)", embedded)
+
+
+def _held_copies(db: Connection, scope: Scope, copies: Sequence[int | None]) -> Counter[int | None]:
+    query = f"SELECT copy FROM passages WHERE copy IN {LIST} AND +scope = ?"
+    asked = [copy for copy in copies if copy]
+    return Counter(copy for (copy,) in (db.execute(query, (rows.listed(asked), scope.number)) if asked else ()))
 
 
 def _place_after(db: Connection, scope: Scope, parent: str) -> _Place:

@@ -12,7 +12,7 @@ from memvouch.evidence.sources import Authority, Scope, Source, Status
 from memvouch.store import Batch, StaleError, Store, StoredReceipt, TurnTakenError
 from memvouch.store.index import Analysis
 from memvouch.store.sql import Connection, Sql, index, scopes, tombstones
-from memvouch.store.sql.insertion import insert_source
+from memvouch.store.sql.insertion import insert_source, insert_sources
 from memvouch.store.sql.rows import DETAILS, SCOPE, SOURCE, VISIBLE, among, decoded, source_of
 
 # Past these, an operation may take milliseconds and leaves the event loop.
@@ -141,10 +141,10 @@ def _commit(scope: Scope, batch: Batch, db: Connection) -> None:
     # Before the sources, as a claim is, so that two requests with one history cannot wait for each other.
     if batch.turn:
         _end_turn(db, scope, batch.turn)
-    to_index = set(batch.to_index)
-    for source in _unerased(db, scope, batch):
-        if (number := insert_source(db, scope, source)) and source.id in to_index and source.has_text:
-            db.execute("INSERT OR IGNORE INTO unindexed VALUES (?, ?)", (scope.number, number))
+    to_index, sources = set(batch.to_index), _unerased(db, scope, batch)
+    new = zip(insert_sources(db, scope, sources), sources, strict=True)
+    queued = [(scope.number, number) for number, source in new if number and source.id in to_index and source.has_text]
+    db.executemany("INSERT OR IGNORE INTO unindexed VALUES (?, ?)", queued)
     for edit, proof in batch.edits:
         values = scope.number, edit.id, edit.parent, msgspec.json.encode(proof), msgspec.json.encode(edit)
         db.execute("INSERT OR IGNORE INTO edits VALUES (?, ?, ?, ?, ?)", values)

@@ -1,14 +1,17 @@
 """SQLite's part in the transactions that both databases share."""
 
+from collections.abc import Sequence
 from sqlite3 import Connection
+from typing import Any
 
+from memvouch.evidence.sources import Scope
 from memvouch.store.index import Analysis
 from memvouch.store.sql import engine
 from memvouch.store.sqlite import tombstones, words
 
 
 class SqliteEngine(engine.Engine[Connection]):
-    add_terms, remove_terms = staticmethod(words.add), staticmethod(words.remove)
+    remove_terms = staticmethod(words.remove)
     note_move, was_moved = staticmethod(tombstones.note_move), staticmethod(tombstones.was_moved)
     note_deletion, has_deletions = staticmethod(tombstones.note_deletion), staticmethod(tombstones.has_deletions)
 
@@ -21,9 +24,18 @@ class SqliteEngine(engine.Engine[Connection]):
             numbers.append(words.next_number(numbers[-1], analysis.source, len(passage.terms)))
         return numbers[1:]
 
-    def note_write(self, db: Connection, table: str, number: int) -> None:
-        if number != self.last_number(db, table):
-            tombstones.note_move(db, table, number, number)
+    def write_rows(self, db: Connection, table: str, query: str, rows: Sequence[Any]) -> list[int | None]:
+        numbers = []
+        for row in rows:
+            [(number,)] = db.execute(query, row).fetchall() or [(None,)]
+            if number and number != self.last_number(db, table):
+                tombstones.note_move(db, table, number, number)
+            numbers.append(number)
+        return numbers
+
+    def add_terms(self, db: Connection, scope: Scope, passages: Sequence[tuple[int, str]]) -> None:
+        for number, terms in passages:
+            words.add(db, scope, number, terms)
 
 
 engine.register(Connection, SqliteEngine())
