@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from memvouch.store import StoreError
 
@@ -26,13 +25,19 @@ class Upkeep:
     def wake(self) -> None:
         self._woken.set()
 
+    async def _sleep(self, seconds: float) -> None:
+        # An idle server does little else, and `asyncio.timeout` would cancel the task and raise twice each time.
+        alarm = asyncio.get_running_loop().call_later(seconds, self.wake)
+        try:
+            await self._woken.wait()
+        finally:
+            alarm.cancel()
+        self._woken.clear()
+
     async def run(self) -> None:
         more = failing = False
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(0.001 if more else self._pause):
-                    await self._woken.wait()
-            self._woken.clear()
+            await self._sleep(0.001 if more else self._pause)
             more = False
             try:
                 more, failing = await self._work(), False
