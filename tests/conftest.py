@@ -1,3 +1,4 @@
+import gc
 import gzip
 import os
 import subprocess
@@ -12,11 +13,12 @@ import pytest
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.tokens import CACHED_NAME, Tokenizer
 from memvouch.settings import EmbeddingSettings
+from memvouch.store import database as sqlite_database
 from memvouch.store.database import Database
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support import postgres, stores  # noqa: E402
+from tests.support import postgres, shortcuts, stores  # noqa: E402
 from tests.support.embedder import Embedder  # noqa: E402
 from tests.support.prompts import PROTOCOLS  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
@@ -59,6 +61,18 @@ def pytest_configure(config):
         cluster = config.stash[_CLUSTER] = postgres.Cluster()
         os.environ["TESTS_CLUSTER"] = str(cluster.folder)
         config.add_cleanup(cluster.remove)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported lives to the end, and searching it for cycles takes half a second each time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -139,9 +153,26 @@ def _isolated(tmp_path_factory, vocabulary):
         for name in list(os.environ):
             if name.upper().startswith(_FOREIGN) or name.upper().endswith("_PROXY"):
                 patch.delenv(name)
+        # Or each subprocess would compile the whole package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("HF_HUB_CACHE", str(tmp_path_factory.mktemp("hub")))
         patch.setenv("TIKTOKEN_CACHE_DIR", str(vocabulary))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_text_read_once():
+    with shortcuts.reading_each_text_once():
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _new_stores_are_copies(request):
+    """The store's own tests, and every subprocess, run the migrations."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.nodeid.startswith("tests/store/"):
+            patch.setattr(sqlite_database, "migrate", shortcuts.migrate_by_copying)
         yield
 
 
@@ -149,6 +180,7 @@ def _isolated(tmp_path_factory, vocabulary):
 def tokenizer(vocabulary):
     loaded = Tokenizer()
     assert loaded.load(str(vocabulary), offline=True) == ""
+    loaded.counter.count = shortcuts.remembered(loaded.counter.count)
     return loaded
 
 

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+from functools import cache
 
 from tests.support import prompts, replies
 from tests.support.prompts import CHAT, MESSAGES, RESPONSES
@@ -23,6 +24,7 @@ _VOCABULARY = """
 _WORDS = _VOCABULARY.split()
 
 
+@cache
 def prose(seed, sentences):
     """Varied text that is the same for the same seed. A sentence is about twenty tokens."""
     pick = random.Random(seed)

@@ -27,12 +27,15 @@ PATIENCE = 30
 
 async def eventually(condition):
     """Waits until `condition()`, which may be a coroutine, is true, and returns its value."""
+    pause = 0.005
     async with asyncio.timeout(PATIENCE):
         while True:
             value = condition()
             if value := await value if asyncio.iscoroutine(value) else value:
                 return value
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(pause)
+            # Asking takes time from the work that is waited for.
+            pause = min(pause * 1.5, 0.05)
 
 
 def headers_for(protocol=None, **modes):
