@@ -1,7 +1,7 @@
 """Reads a source for the index: its passages, their terms and days, and the facts that it states."""
 
 from memvouch.evidence import authority, dates, days, facts, speakers, words
-from memvouch.evidence.facts import Standing, Statement
+from memvouch.evidence.facts import Standing, Statement, learned
 from memvouch.evidence.sources import Authority, Kind, Scope, Source
 from memvouch.store.index import Analysis, Claim, Passage
 
@@ -51,6 +51,12 @@ def statements(source: Source) -> list[Statement]:
     return facts.statements(said, spans)[:_MOST_STATEMENTS]
 
 
+def word_keys(source: Source) -> frozenset[str]:
+    """Empty unless it is short and all the user's own, with nothing that a harness wrapped around it."""
+    is_plain = source.authority is Authority.USER and "<" not in source.text
+    return learned.keys(source.text) if is_plain else frozenset()
+
+
 def topic(source: Source) -> str:
     return " ".join(words.fold_case(source.topic or "").split())
 
@@ -65,9 +71,10 @@ def _claims(source: Source) -> list[Claim]:
     # A short note was saved because it matters, whether or not the rules can tell why.
     usual = "" if source.kind is not Kind.NOTE or len(source.text) > _SHORT_NOTE else STATIC
     usual = DYNAMIC if usual and source.forget_after is not None else usual
-    loose = facts.loose_keys(stated)
+    loose = facts.loose_keys(stated) or (word_keys(source) if stated or usual else frozenset())
     claims = [Claim(each.span, each.keys | loose, _STANDINGS.get(each.standing, usual)) for each in stated]
     if topic(source) or (usual and not any(each.wording for each in stated)):
-        keys = {key for claim in claims for key in claim.keys} | ({topic_key(source)} if topic(source) else set())
+        keys = {key for claim in claims for key in claim.keys} | loose
+        keys |= {topic_key(source)} if topic(source) else set()
         return [Claim((0, len(source.text)), frozenset(keys), claims[0].standing if claims else usual)]
     return claims

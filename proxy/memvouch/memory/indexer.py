@@ -20,6 +20,8 @@ async def index_some(store: Store, readings: Readings | None = None) -> bool:
     if waiting := await store.index.waiting(None, _BATCH):
         effort = sum(analysis.effort(source) for _, source in waiting)
         await store.index.add(await offload(effort, lambda: [analysis.analyse(*each) for each in waiting]), PATIENCE)
+    if readings and readings.embeddings.loading:
+        return len(waiting) == _BATCH  # What a fact replaces must not depend on how soon after a start it came.
     return await compare_some(store, None, PATIENCE, readings=readings) or len(waiting) == _BATCH
 
 

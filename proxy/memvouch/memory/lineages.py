@@ -9,15 +9,15 @@ from itertools import combinations, product
 from msgspec.structs import replace
 
 from memvouch.evidence import facts
-from memvouch.evidence.facts import Relation
+from memvouch.evidence.facts import Relation, Statement, learned
 from memvouch.evidence.gate import Candidate
 from memvouch.evidence.sources import Authority, Extract, Scope, Source
 from memvouch.memory import analysis
-from memvouch.memory.readings import Reading, Readings
+from memvouch.memory.readings import Judge, Reading, Readings
 from memvouch.store import Store
 from memvouch.store.facts import Fact, Finder, Finding, State
 
-_COMPARED, _MOST_DOUBTS = 16, 2
+_COMPARED, _WEIGHED, _MOST_DOUBTS = 16, 3, 2
 _SENTENCE_END, _LONGEST_SETTING = re.compile(r"[.!?]\s+|\n+"), 300
 
 
@@ -31,17 +31,61 @@ async def compare(
         if alike := [each for each in alike if each.source.id != fact.source.id]:
             read = readings.of(scope, (each.source for each in (fact, *alike)))
             # The next fact must see the lineages that this one has joined.
-            if findings := await asyncio.to_thread(_findings, fact, alike, read):
+            if findings := await asyncio.to_thread(_findings, fact, alike, read, readings):
                 await store.facts.record(scope, (), findings, patience)
     await store.facts.record(scope, new, (), patience)
 
 
-def _findings(fact: Fact, alike: Sequence[Fact], read: dict[str, Reading]) -> list[Finding]:
-    found = [finding for other in alike if (finding := _finding(fact, other, read))]
+def _findings(fact: Fact, alike: Sequence[Fact], read: dict[str, Reading], readings: Readings) -> list[Finding]:
+    by_other = {other.number: finding for other in alike if (finding := _finding(fact, other, read))}
+    if (judge := readings.judge()) and all(each.state is State.OPEN for each in by_other.values()):
+        weighed = {other.number: _weighed(fact, other, read, judge) for other in _nearest(fact, alike, read)}
+        by_other |= {number: finding for number, finding in weighed.items() if finding}
+    elif judge:
+        by_other = {number: _checked(each, read, judge) for number, each in by_other.items()}
+    found = list(by_other.values())
     if _is_ambiguous([each.older for each in found if each.older and _replaces_by_rule(each, fact)], read):
         found = [replace(each, state=State.OPEN) if _replaces_by_rule(each, fact) else each for each in found]
     accepted = [each for each in found if each.state is State.ACCEPTED]
     return accepted + [each for each in found if each.state is State.OPEN][:_MOST_DOUBTS]
+
+
+def _nearest(fact: Fact, alike: Sequence[Fact], read: dict[str, Reading]) -> list[Fact]:
+    """The few that share most of their words with it. Each more that is weighed is a chance to be wrong."""
+    own = read[fact.source.id].keys
+    keyed = [(each, keys) for each in alike if own and (keys := read[each.source.id].keys)]
+    keyed.sort(key=lambda each: (len(own & each[1]) / len(own | each[1]), each[0].order), reverse=True)
+    return [each for each, _ in keyed[:_WEIGHED]]
+
+
+def _weighed(one: Fact, other: Fact, read: dict[str, Reading], judge: Judge) -> Finding | None:
+    older, newer = sorted((one, other), key=lambda fact: fact.order)
+    old, new = read[older.source.id], read[newer.source.id]
+    if older.withdrawn or newer.withdrawn or (analysis.topic(older.source) and analysis.topic(newer.source)):
+        return None
+    if not _is_heir(newer, old, new) or (odds := judge.odds(old, new)) is None or odds < learned.UNSURE_FROM:
+        return None
+    is_sure = odds >= learned.REPLACES_FROM and not _is_doubtful(older, newer)
+    return Finding(newer, older, State.ACCEPTED if is_sure else State.OPEN, Finder.RULE)
+
+
+def _checked(finding: Finding, read: dict[str, Reading], judge: Judge) -> Finding:
+    """A replacement by the rules that the networks firmly deny is left to a person."""
+    if finding.older and finding.finder is Finder.RULE and finding.state is State.ACCEPTED:
+        odds = judge.odds(read[finding.older.source.id], read[finding.newer.source.id])
+        if odds is not None and odds < learned.REFUTES_BELOW:
+            return replace(finding, state=State.OPEN)
+    return finding
+
+
+def _is_heir(newer: Fact, old: Reading, new: Reading) -> bool:
+    """Of a message's statements, one stands for it: the rules' choice, or else the nearest in its words."""
+
+    def claim(statement: Statement) -> tuple[bool, int]:
+        relations = {facts.relate(each, statement, new.statements) for each in old.statements}
+        return bool(relations & {Relation.REPLACES, Relation.UNSURE}), len(facts.loose_keys([statement]) & old.keys)
+
+    return len(new.statements) < 2 or max(new.statements, key=claim) in new.within(newer)
 
 
 def _replaces_by_rule(finding: Finding, fact: Fact) -> bool:

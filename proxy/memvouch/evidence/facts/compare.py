@@ -16,16 +16,16 @@ _INTERCHANGEABLE = (Aspect.PLAIN, Aspect.USE, Aspect.HAVING, Aspect.PREFERENCE)
 
 def relate(earlier: Statement, later: Statement, message: Sequence[Statement] = ()) -> Relation:
     """`message` is all the statements of the later one's text, where it has more than one."""
-    parsed, message = _as_parsed(earlier, later), message or [later]
+    parsed, message = as_parsed(earlier, later), message or [later]
     if parsed in (REPLACES, UNSURE) or (guessed := loose.relate(earlier, later, message)) is UNRELATED:
         return parsed
     # One statement of a message is the heir, and the parser's choice comes first.
-    if any(_as_parsed(earlier, each) in (REPLACES, UNSURE) for each in message):
+    if any(as_parsed(earlier, each) in (REPLACES, UNSURE) for each in message):
         return parsed
     return guessed if guessed is REPLACES or parsed is UNRELATED else parsed
 
 
-def _as_parsed(earlier: Statement, later: Statement) -> Relation:
+def as_parsed(earlier: Statement, later: Statement) -> Relation:
     if earlier.keys.isdisjoint(later.keys) or earlier.english != later.english:
         return UNRELATED
     if not later.english:

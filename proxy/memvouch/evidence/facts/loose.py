@@ -14,6 +14,7 @@ from memvouch.evidence.facts.differences import CONFLICT, SAME, of_figures
 from memvouch.evidence.facts.lexicon import cues, kinds
 from memvouch.evidence.facts.lexicon.grammar import Mood
 from memvouch.evidence.facts.model import NOTHING, Bag, Relation, Role, Sort, Statement, Stems, Value, Word
+from memvouch.evidence.sources import Span
 
 # Set on model-labelled pairs; the look-alikes that pass the vetoes begin just below the first.
 _REPLACES_FROM, _UNSURE_FROM = 3.5, 2.75
@@ -76,12 +77,16 @@ def relate(earlier: Statement, later: Statement, message: Sequence[Statement]) -
         return Relation.UNRELATED
     if {bag.speaker for bag in old} != {bag.speaker for bag in new}:
         return Relation.UNRELATED
-    pair = _Pair(old, new)
-    scores = [(pair.score(bag, clash), bag.span) for bag in new for clash in pair.clashes(bag)]
-    score, span = max(scores, default=(0.0, None))
+    score, span = clearest(old, new) or (0.0, None)
     if score < _UNSURE_FROM or all(bag.span != span for bag in later.bags):
         return Relation.UNRELATED
     return Relation.REPLACES if score >= _REPLACES_FROM else Relation.UNSURE
+
+
+def clearest(earlier: Sequence[Bag], later: Sequence[Bag]) -> tuple[float, Span] | None:
+    """The score of the clearest clash, and the span of its bag."""
+    pair = _Pair(earlier, later)
+    return max(((pair.score(bag, clash), bag.span) for bag in later for clash in pair.clashes(bag)), default=None)
 
 
 def _may_be_changed(earlier: Statement, old: list[Bag]) -> bool:
