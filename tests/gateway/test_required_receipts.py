@@ -7,8 +7,9 @@ import pytest
 
 from tests.support import faults
 from tests.support.conversations import Conversation
+from tests.support.keys import new_key
 from tests.support.prompts import CHAT
-from tests.support.proxy import eventually
+from tests.support.proxy import eventually, headers_for
 from tests.support.replies import Reply
 
 
@@ -44,3 +45,11 @@ async def test_an_answer_is_cut_short_if_the_store_goes_meanwhile(proxy, stream)
 
     assert isinstance(result, aiohttp.ClientPayloadError) or result.status == 503
     assert [receipt["outcome"] for receipt in await proxy.receipts()] == ["complete"]
+
+
+async def test_a_keyed_request_to_another_route_needs_its_entry_too(proxy):
+    headers = headers_for(CHAT, key=await new_key(proxy))
+    with faults.locked(proxy):
+        refused = await proxy.request("POST", "/v1/embeddings", headers=headers, json={})
+
+    assert (refused.state, proxy.provider.requests) == ("receipt_unwritable", [])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memvouch.gateway.access.keys import USUAL_RIGHTS
 from memvouch.gateway.callers import Right
 from memvouch.memory import live_settings
 from tests.support.conversations import Conversation
@@ -54,6 +55,38 @@ async def test_no_key_is_made_with_more_than_its_maker_has(proxy):
 
     statuses = [(await call(proxy, "POST", "/admin/keys", each, key=held)).status for each in asked]
     assert statuses == [403, 403, 403, 400, 400, 200]
+
+
+async def test_no_key_is_made_that_escapes_its_makers_limits_or_outlives_it(proxy):
+    limited = await new_key(proxy, scopes=Right, tokens_per_day=1000)
+    ending = await call(
+        proxy,
+        "POST",
+        "/admin/keys",
+        {"name": "a", "scopes": [*USUAL_RIGHTS, "admin"], "expires": "2090-01-01"},
+        key=await new_key(proxy, scopes=Right),
+    )
+    asked = [{"name": "a", "expires": each} for each in (None, "2099-01-01", "2080-01-01")]
+    made = [(await call(proxy, "POST", "/admin/keys", each, key=ending.json["key"])).json for each in asked]
+
+    assert [each["expires"][:4] for each in made] == ["2090", "2090", "2080"]
+    assert (await call(proxy, "POST", "/admin/keys", {"name": "b"}, key=limited)).status == 403
+
+
+async def test_a_retention_period_is_changed_only_by_a_key_that_may_delete(proxy):
+    keeper, eraser = (
+        await new_key(proxy, scopes=[Right.ADMIN]),
+        await new_key(proxy, scopes=[Right.ADMIN, Right.DELETE]),
+    )
+    brief = {"keep_user_days": 0.001}
+    steps = (keeper, brief), (eraser, brief), (keeper, brief | {"recall": "off"}), (keeper, {})
+
+    assert [(await call(proxy, "PUT", "/settings", body, key=key)).status for key, body in steps] == [
+        403,
+        200,
+        200,
+        403,
+    ]
 
 
 async def test_a_tenant_hosts_a_credential_of_its_own(proxy, admin):

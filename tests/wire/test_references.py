@@ -6,6 +6,9 @@ from memvouch.wire import references
 
 REFERRING = [
     {"previous_response_id": "x"},
+    {"thread": {"type": "continue", "previous_message_id": "x"}},
+    {"container": {"skills": [{"type": "custom", "skill_id": "x"}, {"type": "anthropic", "skill_id": "pptx"}]}},
+    {"input": [{"type": "mcp_call", "error": {"file_id": "y"}, "file_id": "x"}]},
     {"conversation": "x"},
     {"conversation": {"id": "x"}},
     {"prompt": {"id": "x"}},
@@ -22,6 +25,9 @@ REFERRING = [
     {"messages": [{"content": [{"type": "tool_result", "content": [{"source": {"file_id": "x"}}]}]}]},
 ]
 HARMLESS = [
+    {"thread": {"type": "create"}, "diagnostics": {"previous_message_id": "x"}},
+    {"tools": [{"input_examples": [{"file_id": "x"}], "output_schema": {"default": {"container": "x"}}}]},
+    {"client_metadata": {"conversation": "x"}},
     {"prompt": "Draw a jetty.", "audio": {"voice": "alloy"}, "metadata": {"file_id": "x"}},
     {"input": [{"type": "reasoning", "id": "x", "encrypted_content": "e"}, {"id": "x", "content": "Hello."}]},
     {"messages": [{"content": [{"type": "tool_use", "id": "x", "input": {"file_id": "x", "container": "x"}}]}]},
@@ -49,3 +55,10 @@ def test_a_model_cannot_claim_an_id_by_writing_it():
     answer = {"type": "message", "id": "msg_1", "content": [call, made], "container": {"id": "box"}}
 
     assert references.in_answer(json.dumps(answer).encode()) == {"ours", "box"}
+
+
+def test_an_mcp_server_cannot_claim_an_id_for_its_caller():
+    listed = {"type": "mcp_list_tools", "id": "mcpl_1", "tools": [{"annotations": {"file_id": "theirs"}}]}
+    failed = {"type": "mcp_call", "id": "mcp_1", "error": {"content": {"previous_response_id": "theirs"}}}
+
+    assert references.in_answer(json.dumps({"output": [listed, failed]}).encode()) == {"mcpl_1", "mcp_1"}

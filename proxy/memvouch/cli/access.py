@@ -178,7 +178,8 @@ async def list_credentials(settings: Settings, *, as_json: bool) -> None:
 
 async def remove_credential(settings: Settings, name: str, tenant: str | None) -> None:
     async with _opened(settings) as memory:
-        if not await Vault(memory).remove(owner := _owner(tenant), name):
+        own, owner = Vault(memory), _owner(tenant)
+        if not (await own.remove(owner, name) or await own.remove(owner, name.lower())):
             raise CommandError(f"there is no credential for {name!r} and {_whose(owner)}")
     print("Removed. Revoke it at the provider too: backups of the store still hold it, encrypted.")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from aiohttp import web
 
-from memvouch.gateway import bodies, relay
+from memvouch.gateway import bodies, closing, relay
 from memvouch.gateway.access.escort import Escort
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.leg import Leg
@@ -40,6 +40,8 @@ async def pass_through_keyed(leg: Leg, escort: Escort, memory: Memory, partition
             await memory.entries.record(await memory.journal.scope(partition), "passed_through", **facts)
 
     await escort.inspect(partition, decoded)
+    if memory.settings.require_receipts:
+        await closing.require_writable(memory)
     await escort.reserve(None)
     try:
         answer = await leg.send(body)
@@ -47,7 +49,7 @@ async def pass_through_keyed(leg: Leg, escort: Escort, memory: Memory, partition
         await conclude(Answer(error.code if isinstance(error, RefusalError) else "interrupted"))
         raise
     status = answer.status
-    return await relay.relay(request, answer, _OWN_HEADERS, relay.Listener(None, answer, escort.hear), conclude)
+    return await relay.relay(request, answer, _OWN_HEADERS, relay.Listener(None, answer, escort.tap), conclude)
 
 
 def _as_it_comes(leg: Leg) -> Any:

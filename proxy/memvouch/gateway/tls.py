@@ -29,7 +29,10 @@ def server_context(settings: TlsSettings) -> ssl.SSLContext | None:
 def is_from_this_machine(request: web.BaseRequest) -> bool:
     """Not merely handed on by a proxy that runs here."""
     is_direct = not any(name in request.headers for name in FORWARDING_HEADERS)
-    return is_direct and is_loopback(request.remote or "") and is_loopback(request.url.host or "")
+    try:
+        return is_direct and is_loopback(request.remote or "") and is_loopback(request.url.host or "")
+    except ValueError:  # Its Host is no host.
+        return False
 
 
 class TrustedProxies:

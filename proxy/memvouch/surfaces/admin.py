@@ -4,6 +4,7 @@ import time
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memvouch.evidence.sources import iso_time, parse_end
 from memvouch.gateway.access import limits
@@ -77,6 +78,10 @@ def routes(memory: Memory, upstreams: Upstreams) -> Routes:
             raise RefusalError(400, "invalid_request", str(error)) from None
         if not (terms.scopes <= call.caller.rights and _is_within(terms, call.caller)):
             raise RefusalError(403, "insufficient_scope", "a key cannot make one with more scopes or partitions")
+        if call.caller.limits != Limits():
+            raise RefusalError(403, "insufficient_scope", "a key with limits cannot make others, to spend beyond them")
+        if (maker := await keys.named(call.caller.id)) and (end := maker.terms.expires) is not None:
+            terms = replace(terms, expires=min(end, terms.expires or end))
         key, secret = await keys.create(tenant, terms)
         return {**await described(memory, key), "key": secret}
 

@@ -15,6 +15,8 @@ from memvouch.memory.service import Memory
 from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.wire.rawjson import Json
 
+_DELETING = [name for name in live_settings.NAMES if name.endswith("_days")]
+
 
 def _described(tuned: Tuned, partition: str) -> Json:
     settings, modes = tuned.settings, options.resolve(MultiDict(), tuned.settings, "", named=partition)
@@ -34,7 +36,10 @@ def routes(memory: Memory) -> Routes:
             changes = live_settings.checked(await call.body(dict[str, Any]))
         except (ValueError, msgspec.ValidationError) as error:
             raise RefusalError(400, "invalid_request", str(error)) from None
-        scope = await memory.journal.scope(partition := call.options.partition, SAVE_PATIENCE)
+        before = (await memory.live_settings.read(tenant)).changes.get(partition := call.options.partition, {})
+        if any(changes.get(name) != before.get(name) for name in _DELETING):
+            call.caller.require(Right.DELETE)
+        scope = await memory.journal.scope(partition, SAVE_PATIENCE)
         tuned = await memory.live_settings.put(tenant, partition, changes)
         # What is signed holds no fractions.
         await memory.entries.record(scope, "settings", values={name: str(value) for name, value in changes.items()})

@@ -16,9 +16,14 @@ _REFERRING = frozenset(
 )
 _REFERRING_ENDS = ("_file_id", "_container_id", "_vector_store_id", "_skill_id")
 # The caller's or the model's own data, which no provider looks into.
-_OPAQUE = frozenset({"input_schema", "parameters", "schema", "metadata", "arguments", "filters"})
+_OPAQUE = frozenset(
+    {"input_schema", "output_schema", "input_examples", "parameters", "schema", "arguments", "filters"}
+    | {"metadata", "client_metadata"}
+)
+# What an MCP server has said. The caller chooses that server, and must not be given ids by it.
+_RELAYED = {"mcp_list_tools": "tools", "mcp_call": "error"}
 # Most events of a stream are pieces of text, and need not be decoded.
-_MAY_GIVE = re.compile(rb'(?:file_id|"container|"audio|"response|"item)"')
+_MAY_GIVE = re.compile(rb'(?:file_id|"container|"audio|"response|"item|"message_start)"')
 
 
 class _Members(list[tuple[str, Any]]):
@@ -27,8 +32,14 @@ class _Members(list[tuple[str, Any]]):
     def all(self, name: str) -> list[Any]:
         return [value for key, value in self if key == name]
 
-    def ids(self) -> Iterator[str]:
-        return (value for value in self.all("id") if isinstance(value, str))
+    def ids(self, name: str = "id") -> Iterator[str]:
+        return (value for value in self.all(name) if isinstance(value, str))
+
+    @property
+    def kind(self) -> str:
+        """Empty unless there is no doubt of it."""
+        kinds = self.all("type")
+        return kinds[0] if len(kinds) == 1 and isinstance(kinds[0], str) else ""
 
 
 def _decode(body: bytes) -> Any:
@@ -43,8 +54,9 @@ def _objects(root: Any) -> Iterator[_Members]:
     while waiting:
         if isinstance(value := waiting.pop(), _Members):
             yield value
-            is_call = value is not root and all(str(kind).endswith("tool_use") for kind in value.all("type") or [""])
-            waiting += [each for key, each in value if key not in _OPAQUE and not (is_call and key == "input")]
+            kind = value.kind
+            data = "" if value is root else "input" if kind.endswith("tool_use") else _RELAYED.get(kind, "")
+            waiting += [each for key, each in value if key not in _OPAQUE and not (data and key == data)]
         elif isinstance(value, list):
             waiting += value
 
@@ -52,7 +64,11 @@ def _objects(root: Any) -> Iterator[_Members]:
 def _referred(members: _Members) -> Iterator[str]:
     for key, value in members:
         if isinstance(value, _Members):
-            yield from value.ids() if key in _REFERRING else ()
+            # Under `diagnostics` the same field brings in no history, and any earlier message may stand there.
+            yield from value.ids() if key in _REFERRING else value.ids("previous_message_id") if key == "thread" else ()
+        # Anthropic's own skills are everyone's.
+        elif key == "skill_id" and members.kind == "anthropic":
+            continue
         # As text, these two are content.
         elif f"_{key}".endswith(_REFERRING_ENDS) or (key in _REFERRING and key not in ("prompt", "audio")):
             yield from (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str))
@@ -77,11 +93,11 @@ def in_request(body: bytes) -> set[str]:
     return found - {""}
 
 
-def in_event(data: bytes) -> set[str]:
-    return in_answer(data) if _MAY_GIVE.search(data) else set()
+def in_event(data: bytes, *, in_thread: bool = False) -> set[str]:
+    return in_answer(data, in_thread=in_thread) if _MAY_GIVE.search(data) else set()
 
 
-def in_answer(data: bytes) -> set[str]:
+def in_answer(data: bytes, *, in_thread: bool = False) -> set[str]:
     """A listing gives out nothing: it shows what others have made, too."""
     try:
         root = _decode(data)
@@ -89,9 +105,10 @@ def in_answer(data: bytes) -> set[str]:
         return set()
     if not isinstance(root, _Members) or "list" in root.all("object") or root.all("has_more"):
         return set()
-    made = [each for each in (root, *root.all("response"), *root.all("item")) if isinstance(each, _Members)]
+    inner = [*root.all("response"), *root.all("item"), *(root.all("message") if in_thread else ())]
+    made = [each for each in (root, *inner) if isinstance(each, _Members)]
     made += [item for each in made for output in each.all("output") if isinstance(output, list) for item in output]
-    # No request can refer to a message or to a chunk of a completion, and each would cost a write.
-    is_mere_reply = "message" in root.all("type") or bool(root.all("choices"))
+    # No request can go on from a completion, or from a message outside a thread, and each would cost a write.
+    is_mere_reply = (root.kind == "message" and not in_thread) or bool(root.all("choices"))
     given = {id_ for each in made if isinstance(each, _Members) and not is_mere_reply for id_ in each.ids()}
     return given | {id_ for members in _objects(root) for id_ in _referred(members)}

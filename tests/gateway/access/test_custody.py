@@ -7,6 +7,7 @@ import openai
 import pytest
 
 from memvouch.gateway.access.vault import Vault
+from memvouch.receipts.key_files import KeyFileError
 from memvouch.settings import HOSTED_ROUTES
 from tests.support.conversations import Conversation
 from tests.support.keys import HOSTED, MANY, host, in_providers_place, new_key
@@ -153,3 +154,47 @@ async def test_a_credential_does_not_follow_its_upstream_to_another_address(gate
 
     assert (await gateway.send(Conversation(CHAT).user("Hello."), headers=headers)).state == "credential_unusable"
     assert gateway.provider.requests == []
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_a_thread_is_continued_only_by_the_partition_that_began_it(gateway, stream):
+    ana, bo = [in_providers_place(await new_key(gateway, name)) for name in ("ana", "bo")]
+    begun = await gateway.say(Conversation(MESSAGES, stream=stream, thread={"type": "create"}), "Hello.", headers=ana)
+    thread = {"type": "continue", "previous_message_id": begun.seen.answer["id"]}
+    follows = Conversation(MESSAGES, thread=thread).user("What did I say?")
+
+    assert [(await gateway.send(follows, headers=whose)).status for whose in (bo, ana)] == [404, 200]
+
+
+async def test_an_id_is_not_claimed_by_reading_it_back_from_a_file(gateway):
+    headers = in_providers_place(await new_key(gateway))
+    gateway.provider.script(Reply(body=b'{"id": "file-7"}'), Reply(body=b'{"id": "resp_theirs"}'))
+    await gateway.request("POST", "/v1/files", headers=headers | {"Content-Type": "multipart/form-data"}, data=b"-")
+
+    assert (await gateway.request("GET", "/v1/files/file-7/content", headers=headers)).status == 200
+    assert (await gateway.request("GET", "/v1/responses/resp_theirs", headers=headers)).status == 404
+
+
+async def test_the_provider_reads_the_body_as_it_was_inspected_and_bills_the_operators_account(gateway):
+    own = {"Content-Type": "application/x-www-form-urlencoded", "anthropic-user-profile-id": "uprof_theirs"}
+    headers = in_providers_place(await new_key(gateway)) | own
+    seen = (await gateway.say(Conversation(RESPONSES), "&previous_response_id=resp_1&", headers=headers)).seen
+
+    assert seen.headers["Content-Type"] == "application/json"
+    assert "anthropic-user-profile-id" not in seen.headers
+
+
+async def test_our_key_goes_upstream_in_no_header_or_query_and_one_that_resembles_it_does(gateway):
+    key, theirs = await new_key(gateway), "Bearer sk-proj-Zmvk_9"
+    headers = {"X-Memvouch-Key": key, "Helicone-Auth": f"Bearer {key}", "Authorization": theirs}
+    seen = (await gateway.request("GET", "/v1/models", headers=headers)).seen
+
+    assert (key in str(dict(seen.headers)), seen.headers["Authorization"]) == (False, theirs)
+    assert (await gateway.request("GET", f"/v1/models?key={key}", headers=headers)).status == 400
+
+
+async def test_a_lost_master_key_is_not_made_anew_beside_its_credentials(gateway):
+    (gateway.data / "master-key").unlink()
+
+    with pytest.raises(KeyFileError, match="Restore it, or remove every credential"):
+        await host(gateway)

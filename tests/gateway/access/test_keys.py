@@ -140,6 +140,16 @@ async def test_metrics_are_for_this_machine_and_the_operator(proxy, tenant, scop
 
     assert (await proxy.request("GET", "/metrics")).status == 200
     assert (await proxy.request("GET", "/metrics", headers=relayed)).status == 401
-    assert (await proxy.request("GET", "/metrics", headers={"Host": "memory.example"})).status == 401
+    for name in ("memory.example", "localhost:port", "xn--"):
+        assert (await proxy.request("GET", "/metrics", headers={"Host": name})).status == 401
     assert (await proxy.request("GET", "/metrics", headers=relayed | {"X-Memvouch-Key": key})).status == status
-    assert (await proxy.request("GET", "/readyz", headers={"Host": "10.1.2.3:8484"})).status == 200
+    assert (await proxy.request("GET", "/healthz", headers={"Host": "10.1.2.3:8484"})).status == 200
+
+
+async def test_a_store_that_was_never_read_leaves_only_the_way_to_providers_open(proxy):
+    with faults.connection(proxy) as other:
+        other.execute("ALTER TABLE api_keys RENAME TO misplaced")
+    await proxy.restart()
+    paths = "/v1/models", "/u/openai/api/tags", "/u/openai/memvouch/v1/sources", "/u/openai/mcp", "/p/ana/ns"
+
+    assert [(await proxy.request("GET", path)).status for path in paths] == [200, 200, 503, 503, 503]

@@ -7,17 +7,19 @@ from collections import Counter
 import openai
 import pytest
 
+from memvouch.evidence.sources import Authority, Kind, Lane, Source, Status
 from memvouch.gateway.access.keys import Keys
 from memvouch.gateway.access.limits import LEASE_SECONDS, Limiter
 from memvouch.gateway.callers import Caller, Limits
 from memvouch.gateway.errors import RefusalError
+from memvouch.store import Batch
 from memvouch.store.sql import allowances
 from memvouch.surfaces import admin
 from tests.support import faults
 from tests.support.conversations import Conversation, prose
-from tests.support.keys import id_of, new_key
-from tests.support.prompts import CHAT, MESSAGES
-from tests.support.proxy import eventually
+from tests.support.keys import MANY, id_of, new_key
+from tests.support.prompts import CHAT, MESSAGES, RESPONSES
+from tests.support.proxy import eventually, headers_for
 from tests.support.replies import Reply
 
 NOON = 1_800_014_400.0
@@ -100,6 +102,39 @@ async def test_what_is_charged_when_the_provider_reports_nothing(proxy):
     assert (await spent(proxy, key))[1] == 0
 
 
+async def test_a_long_answer_that_ends_just_before_its_usage_is_charged_by_its_length(proxy, protocol):
+    key = await new_key(proxy, tokens_per_day=100_000)
+    proxy.provider.script(Reply("tide " * 16_000, cut=True))
+    async with proxy.open(hello(protocol, stream=True), key=key) as response:
+        await asyncio.gather(response.read(), return_exceptions=True)
+
+    assert 16_000 < (await spent(proxy, key))[0] < 21_000
+
+
+async def test_a_background_response_is_charged_once_and_can_be_fetched_with_nothing_left(proxy):
+    key = await new_key(proxy, tokens_per_day=10_000)
+    done = Reply(body=b'{"id": "resp_1", "status": "completed", "usage": {"total_tokens": 70}}')
+    proxy.provider.script(Reply(cut=True), done, done)
+    async with proxy.open(hello(RESPONSES, stream=True, background=True, max_output_tokens=9000), key=key) as response:
+        await asyncio.gather(response.read(), return_exceptions=True)
+    charged, keys = await spent(proxy, key), Keys(proxy.memory)
+    await keys.limit(await keys.find(key), Limits(tokens_per_day=1))
+    calls = ("GET", "/v1/responses/resp_1"), ("POST", "/v1/responses/resp_1/cancel"), ("POST", "/v1/embeddings")
+    statuses = [(await proxy.request(*each, headers=headers_for(CHAT, key=key))).status for each in calls]
+
+    assert statuses == [200, 200, 429]
+    assert (await proxy.send(hello(MESSAGES), path="/v1/messages/count_tokens", key=key)).status == 200
+    assert await spent(proxy, key) == charged > (9000, 0)
+
+
+async def test_embeddings_are_charged_however_long_their_answer(proxy):
+    key = await new_key(proxy, tokens_per_day=1000)
+    proxy.provider.script(Reply(body=b'{"data": "%b", "usage": {"total_tokens": 700}}' % (b"A" * (20 << 20))))
+    await proxy.request("POST", "/v1/embeddings", headers=headers_for(CHAT, key=key), json={})
+
+    assert await spent(proxy, key) == (700, 0)
+
+
 async def test_a_dead_replicas_reservation_lapses_and_a_live_ones_does_not(sql, monkeypatch):
     caller, dead, live = Caller(id="key", limits=Limits(tokens_per_day=100)), Limiter(sql), Limiter(sql)
 
@@ -147,6 +182,29 @@ async def test_a_full_quota_refuses_saves_and_lets_requests_and_erasure_through(
     assert await proxy.remember("Other ballast.", key=neighbour)
     await proxy.erase(note, key=key, partition="yard/ana")
     await eventually(lambda: _is(status, 200))
+
+
+async def test_a_header_that_narrows_a_key_does_not_renew_its_quota(proxy):
+    key = await new_key(proxy, scopes=MANY, megabytes=1)
+    await proxy.remember(" " * 1_000_000 + "ballast", key=key, partition="ana")
+
+    async def status():
+        return (await proxy.api("/remember", {"text": "More."}, key=key, partition="bo", scopes="memory:write")).status
+
+    await eventually(lambda: _is(status, 429))
+
+
+async def test_text_that_fills_the_place_of_what_was_withheld_counts_against_the_quota(proxy):
+    key, scope = await new_key(proxy, megabytes=1), await proxy.memory.journal.scope("yard")
+    source = Source("src_1", " " * 1_000_000, Authority.USER, Lane.CAPTURED, Kind.MESSAGE, NOON)
+    await proxy.memory.store.commit(scope, Batch(sources=[source.as_mark(Status.WITHHELD)]), 5)
+    assert (await proxy.api("/remember", {"text": "First."}, key=key)).status == 200
+    await proxy.memory.store.commit(scope, Batch(sources=[source]), 5)
+
+    async def status():
+        return (await proxy.api("/remember", {"text": "More."}, key=key)).status
+
+    await eventually(lambda: _is(status, 429))
 
 
 async def _is(probe, expected):

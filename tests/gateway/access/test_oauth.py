@@ -6,6 +6,7 @@ import jwt
 import pytest
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric import ec
+from jwt.utils import base64url_encode
 
 from tests.support.keys import new_key
 
@@ -89,6 +90,7 @@ async def test_no_other_token_is_taken(gateway, issuer):
         issuer.token(kid="unknown too"),
         jwt.encode({"sub": "ana"}, None, "none"),
         "nonsense",
+        *(f"{base64url_encode(header).decode()}.e30.AA" for header in (b'{"crit": ["\\ud800"]}', b"[" * 20_000)),
     ]
 
     assert [(await call(gateway, token)).state for token in bad] == ["invalid_token"] * len(bad)

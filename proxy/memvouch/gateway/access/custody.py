@@ -20,7 +20,7 @@ from memvouch.settings import SettingsError
 
 _ROUTE = re.compile(r"(GET|POST|PUT|PATCH|DELETE) +(/\S*)", re.IGNORECASE)
 # With these a caller could choose which of the operator's accounts pays.
-_ACCOUNT_HEADERS = ("openai-organization", "openai-project", "anthropic-workspace-id", "cookie")
+_ACCOUNT_HEADERS = ("openai-organization", "openai-project", "anthropic-workspace-id", "anthropic-user-profile-id")
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +34,7 @@ def _unversioned(path: str) -> str:
     return (path[3:] if path.startswith("/v1/") else path).rstrip("/")
 
 
-def _compiled(route: str) -> tuple[str, re.Pattern[str]]:
+def hosted_route(route: str) -> tuple[str, re.Pattern[str]]:
     """`{id}` stands for an id that the scope has made, and `*` for any one segment."""
     if not (found := _ROUTE.fullmatch(route.strip())):
         raise SettingsError(f"`hosted_routes`: {route!r} is not a method and a path, such as 'POST /v1/embeddings'")
@@ -42,19 +42,23 @@ def _compiled(route: str) -> tuple[str, re.Pattern[str]]:
     return found[1].upper(), re.compile(pattern, re.ASCII)
 
 
+def _may_go(name: str, value: str) -> bool:
+    return not keys.TRACE.search(value) and bool(name.lower() not in vault.HEADERS or bare(value))
+
+
 class Custody:
     def __init__(self, memory: Memory, routes: Iterable[str]) -> None:
-        self._vault, self._routes = Vault(memory), [_compiled(route) for route in routes]
+        self._vault, self._routes = Vault(memory), [hosted_route(route) for route in routes]
 
     async def provide(self, leg: Leg, caller: Caller) -> Loan | None:
         """Leaves in the leg's headers the caller's own credential, or else the hosted one. Raises StoreError."""
         headers, upstream, method, path = leg.headers, leg.upstream, leg.request.method, leg.route.path
+        if keys.TRACE.search(leg.request.query_string):
+            raise RefusalError(400, "invalid_request", "a memvouch key goes in a header; the query goes upstream")
         for name in tls.FORWARDING_HEADERS:
             headers.popall(name, None)
-        for name in vault.HEADERS:
-            for value in headers.popall(name, []):
-                if bare(value) and keys.PREFIX not in value:
-                    headers.add(name, value)
+        for name in {name for name, value in headers.items() if not _may_go(name, value)}:
+            headers.extend([(name, value) for value in headers.popall(name, []) if _may_go(name, value)])
         if any(name in headers for name in vault.HEADERS):
             return None
         try:
@@ -73,7 +77,7 @@ class Custody:
         matches = (pattern.fullmatch(_unversioned(path)) for listed, pattern in self._routes if listed == method)
         if not (found := next(filter(None, matches), None)):
             raise RefusalError(403, "route_not_hosted", "the hosted credential does not serve this route")
-        for name in (*_ACCOUNT_HEADERS, "x-http-method-override"):
+        for name in (*_ACCOUNT_HEADERS, "cookie", "x-http-method-override"):
             headers.popall(name, None)
         headers.add(*credential.as_header(anthropic=leg.anthropic))
         return Loan(found.groups())

@@ -55,19 +55,18 @@ class Door:
         """To be asked after `is_locked`. Raises StoreError."""
         shown = _shown(request)
         if shown and (self._locked or shown.startswith(keys.PREFIX)):
-            caller = await self._holder(shown)
-        elif self.issuer and takes_tokens and (token := bare(request.headers.get("Authorization", ""))):
+            return await self._holder(shown)
+        if self.issuer and takes_tokens and (token := bare(request.headers.get("Authorization", ""))):
             caller = await self.issuer.caller(token, route.prefix)
-            caller = replace(caller, tenant_limits=await self._keys.tenant_limits(caller.tenant))
-        elif self._locked:
+            return replace(caller, tenant_limits=await self._keys.tenant_limits(caller.tenant))
+        if self._locked:
             raise RefusalError(401, "key_required", f"this gateway needs a memvouch key; {_HOW}")
-        else:
-            caller = self._anyone if self._has_looked else self._unknown(route)
-        return _narrowed(caller, request, route)
+        return self._anyone if self._has_looked else self._unknown(route)
 
     def _unknown(self, route: Route) -> Caller:
         """The store has never been read, and may hold keys. A request to a provider needs nothing from it."""
-        if not (route.protocol or route.path.startswith(("/v1/", "/openai/"))):
+        is_ours = route.path.startswith(("/memvouch/", "/mcp")) or not (route.protocol or route.upstream)
+        if is_ours and not route.path.startswith(("/v1/", "/openai/")):
             raise StoreError(self._journal.barred or "it has not been read yet")
         return replace(self._anyone, rights=frozenset({Right.PARTITION, Right.WRITE}))
 
@@ -79,7 +78,7 @@ class Door:
         return key.caller
 
 
-def _narrowed(caller: Caller, request: web.BaseRequest, route: Route) -> Caller:
+def narrowed(caller: Caller, request: web.BaseRequest, route: Route) -> Caller:
     """Each X-Memvouch-Scopes header can only take away. Giving up `memory:partition` keeps the one that is named."""
     for sent in request.headers.getall("X-Memvouch-Scopes", []):
         try:

@@ -19,6 +19,8 @@ from memvouch.store.sql.keys import KeyRow, KeyTables
 PREFIX = "mvk_"
 USUAL_RIGHTS = frozenset({Right.READ, Right.WRITE, Right.DELETE, Right.RECEIPTS})
 _KEY = re.compile(rf"{PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{64}}")
+# Finds a key within other text, even one that is cut short. A provider's key may hold the prefix alone by chance.
+TRACE = re.compile(rf"{PREFIX}[0-9a-f]{{12}}_")
 _ID = re.compile(r"key_[0-9a-f]{12}")
 _TENANT = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"\A[^\x00-\x1f\x7f-\x9f]*\Z")]

@@ -31,7 +31,10 @@ def _is_secure(url: URL) -> bool:
 
 
 def _invalid(cause: str) -> RefusalError:
-    return RefusalError(401, "invalid_token", f"the access token is not accepted: {cause}")
+    """The cause may quote the token."""
+    return RefusalError(
+        401, "invalid_token", f"the access token is not accepted: {cause.encode(errors='replace').decode()}"
+    )
 
 
 class Issuer:

@@ -13,8 +13,9 @@ from memvouch.store.sql.sizes import Sizes
 # Measuring may take this share of the time, so it is exact for a small store and a little behind for a large one.
 _EFFORT = 0.1
 _ALWAYS_AFFORDABLE_SECONDS = 0.002
-# In PostgreSQL a row may appear after one with a higher number, and is missed until all is counted anew.
-_RECOUNT_SECONDS = 3600
+# Text that fills an older row, which was withheld or, in PostgreSQL, slow to commit, is missed until all is counted
+# anew. That may take this share of the time.
+_RECOUNT_EFFORT = 0.02
 
 
 class _Measured(Struct):
@@ -35,12 +36,13 @@ class Quotas:
         if own.until and (own.measuring.locked() or time.monotonic() < own.until):
             return own.by_partition
         async with own.measuring:
-            if (start := time.monotonic()) >= own.recount_at:
-                own.sizes, own.recount_at = Sizes(), start + _RECOUNT_SECONDS
-            own.sizes = await sizes.measure(self._store.sql, tenant, own.sizes)
+            recounts = (start := time.monotonic()) >= own.recount_at
+            own.sizes = await sizes.measure(self._store.sql, tenant, Sizes() if recounts else own.sizes)
             scopes = await self._store.scopes(tenant)
             own.by_partition = {each.partition: own.sizes.by_scope.get(each.number, 0) for each in scopes}
-            own.until = start + max(0, time.monotonic() - start - _ALWAYS_AFFORDABLE_SECONDS) / _EFFORT
+            took = max(0, time.monotonic() - start - _ALWAYS_AFFORDABLE_SECONDS)
+            own.until = start + took / _EFFORT
+            own.recount_at = start + took / _RECOUNT_EFFORT if recounts else own.recount_at
         return own.by_partition
 
     async def exceeded(self, caller: Caller) -> str:

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from memvouch.gateway import tls
 from memvouch.gateway.access import record
-from memvouch.gateway.access.custody import Custody
-from memvouch.gateway.access.door import Door
+from memvouch.gateway.access.custody import Custody, hosted_route
+from memvouch.gateway.access.door import Door, narrowed
 from memvouch.gateway.access.escort import Escort, failing_closed
 from memvouch.gateway.access.limits import Limiter
-from memvouch.gateway.access.oauth import METADATA_PATH
+from memvouch.gateway.access.oauth import METADATA_PATH, Issuer
 from memvouch.gateway.access.quotas import Quotas
 from memvouch.gateway.callers import Caller, Right
 from memvouch.gateway.errors import RefusalError
@@ -23,6 +23,7 @@ from memvouch.gateway.routes import Route
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.service import Memory
 from memvouch.memory.upkeep import Upkeep
+from memvouch.settings import Settings, SettingsError
 from memvouch.store import StoreError
 from memvouch.wire.rawjson import Json
 
@@ -30,8 +31,21 @@ _ENTER_SECONDS = 5
 _METADATA = re.compile(rf"{re.escape(METADATA_PATH)}(?:((?:/[up]/[^/]+)*)/mcp)?/?")
 
 
+def check(settings: Settings, upstreams: Upstreams) -> None:
+    """Raises SettingsError for what would stop each worker."""
+    if settings.memory and (settings.require_keys or settings.oauth.issuer):
+        # Whoever got in would act at the gateway with this proxy's one key, and all its scopes.
+        raise SettingsError("a proxy with `memory` serves one person: `require_keys` and `oauth` belong on the gateway")
+    tls.TrustedProxies(settings.tls.trusted_proxies)
+    for route in settings.hosted_routes:
+        hosted_route(route)
+    if settings.oauth.issuer:
+        Issuer(settings, upstreams)
+
+
 class Access:
     def __init__(self, memory: Memory, upstreams: Upstreams) -> None:
+        check(memory.settings, upstreams)
         self.door, self.limiter, self.quotas = Door(memory, upstreams), Limiter(memory.store.sql), Quotas(memory.store)
         self._custody = Custody(memory, memory.settings.hosted_routes)
         self._memory, self._has_entered = memory, False
@@ -41,18 +55,20 @@ class Access:
         """Before the body is read, so that a refusal costs little."""
         with failing_closed():
             caller = await self.door.caller(request, route, takes_tokens=takes_tokens)
+            held = narrowed(caller, request, route)
             if not caller.id:
-                return caller
+                return held
             await self.limiter.admit(caller)
-            writes = caller.may(Right.WRITE) and request.method not in ("GET", "DELETE")
-            return replace(caller, over_quota=await self.quotas.exceeded(caller)) if writes else caller
+            writes = held.may(Right.WRITE) and request.method not in ("GET", "DELETE")
+            # The quota is of all that the key reaches, however little of that this request does.
+            return replace(held, over_quota=await self.quotas.exceeded(caller)) if writes else held
 
     async def escort(self, memory: Memory, caller: Caller, leg: Leg) -> Escort:
         """A key that is only for receipts or administration spends nothing."""
         if not caller.may(Right.WRITE):
             caller.require(Right.READ)
         with failing_closed():
-            return Escort(memory, self.limiter, caller, leg.upstream.name, await self._custody.provide(leg, caller))
+            return Escort(memory, self.limiter, caller, leg, await self._custody.provide(leg, caller))
 
     async def admit_operator(self, request: web.BaseRequest, route: Route) -> None:
         """For what concerns all tenants."""

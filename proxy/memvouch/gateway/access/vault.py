@@ -97,7 +97,9 @@ class Vault:
             raise CredentialError(f"the header must be one of: {', '.join(HEADERS)}")
         rows = await self.listed(None)
         # A second master key, made by mistake on another machine, would lock each replica out of the other's rows.
-        cipher = self._read(create=not rows)[1]
+        if rows and not self._path.exists():
+            raise KeyFileError(f"{self._path} is missing. Restore it, or remove every credential and set each again.")
+        cipher = self._read(create=True)[1]
         for other in [row for row in rows if (row.tenant, row.upstream) != (tenant, upstream.name)][:1]:
             self._open(other)
         sealed = cipher.encrypt(msgspec.json.encode(Credential(secret, header, tenant, str(upstream.base.origin()))))
