@@ -18,17 +18,17 @@ FACT, QUESTION = "The harbour gate code is plover.", "What is the harbour gate c
 
 
 class Wire:
-    """Lies between the two, keeps every byte that goes to the gateway, and can be cut."""
+    """Lies between the two, keeps every byte that goes to the gateway, and can be cut, or swallow what comes."""
 
     def __init__(self, gateway):
-        self.gateway, self.sent, self.is_cut = gateway, b"", False
+        self.gateway, self.sent, self.is_cut, self.is_deaf = gateway, b"", False, False
 
     async def connected(self, reader, writer):
         async def pump(source, sink):
             with suppress(ConnectionError):
                 while (chunk := await source.read(1 << 16)) and not self.is_cut:
                     self.sent += chunk if source is reader else b""
-                    sink.write(chunk)
+                    sink.write(b"" if self.is_deaf else chunk)
             writer.close()
             sink.close()
 
@@ -60,6 +60,7 @@ async def test_memory_and_receipts_go_to_the_gateway_and_the_providers_key_never
     await local.restart(capture={"exclude": ["cormorant"]})
     told = await local.say(Conversation(protocol, system="Speak as a pilot."), FACT)
     await local.say(Conversation(protocol), f"Use api_key='{KEY}-7Zq9' here.")
+    await local.say(Conversation(protocol), f"Is api_key='{KEY}-7Zq9' right?", capture="off")
     await local.say(Conversation(protocol), "Keep the cormorant to yourself.")
     await local.request("GET", "/v1/models", headers=headers_for(protocol))
     for path in ("/memvouch/v1/status", "/v3/documents/processing", "/mcp"):
@@ -143,6 +144,19 @@ async def test_an_erasure_on_the_gateway_reaches_the_local_view_and_files(start_
     assert b"plover" not in local.on_disk()
 
 
+async def test_what_is_borrowed_again_after_a_purge_is_recalled_and_can_still_be_erased(start_pair):
+    local, gateway, _ = await start_pair(partitions={"ana": {"also_read": ["ana/own"]}})
+    whose = {"key": gateway.key, "partition": "ana/own"}
+    note = await gateway.remember(FACT, **whose)
+    await local.say(Conversation(CHAT), QUESTION)
+    await gateway.api("/purge", {"confirm": "ana"}, key=gateway.key)
+
+    assert FACT in (await local.say(talk := Conversation(CHAT), f"{QUESTION} I forget.")).seen.text
+    await gateway.erase(note, **whose)
+    assert "plover" not in (await local.say(talk, "And the tide?")).seen.text
+    assert b"plover" not in local.on_disk()
+
+
 async def test_an_erasure_through_the_local_proxy_is_done_there_too_when_it_returns(start_pair):
     local, gateway, _ = await start_pair()
     await local.say(Conversation(CHAT), FACT)
@@ -174,6 +188,28 @@ async def test_without_the_gateway_no_new_edit_is_made_and_nothing_is_lost(start
     assert await gateway.ids_of("tide table", key=gateway.key)
 
 
+async def test_requests_that_queue_for_a_silent_gateway_share_one_wait(start_pair, monkeypatch):
+    local, _, wire = await start_pair()
+    await local.chat("Hello.")
+    monkeypatch.setattr(link, "PATIENCE", 0.5)
+    monkeypatch.setattr(link, "REST_SECONDS", 60)
+    wire.is_deaf, wire.sent = True, b""
+    answers = await asyncio.gather(*(local.send(Conversation(CHAT).user(f"Berth {at}?")) for at in range(4)))
+
+    assert {each.state for each in answers} == {"degraded"}
+    assert wire.sent.count(b"POST ") == 1
+
+
+async def test_the_longest_name_and_a_tenant_of_its_own_do_not_keep_a_proxy_from_its_gateway(start_pair):
+    local, *_ = await start_pair()
+    await local.restart(tenant="north")
+    await local.chat(FACT, partition="a" * 200)
+
+    assert await local.recalled(QUESTION, partition="a" * 200) == [FACT]
+    assert await local.recalled(QUESTION, partition="a" * 199 + "b") == []
+    assert await faults.health(local) == "ok"
+
+
 async def test_what_waited_from_before_a_purge_is_not_stored_after_it(start_pair):
     local, gateway, wire = await start_pair()
     await local.chat("Hello.")
@@ -201,3 +237,9 @@ async def test_the_gateway_takes_no_receipt_or_source_that_a_proxy_would_not_sen
 async def test_a_gateway_beyond_this_machine_must_have_tls(start_proxy):
     with pytest.raises(SettingsError, match="https"):
         await start_proxy(memory="http://memory.invalid")
+
+
+async def test_a_proxy_does_not_lend_its_key_to_callers_of_its_own(start_proxy):
+    oauth = {"public_url": "http://127.0.0.1:1", "oauth": {"issuer": "http://127.0.0.1:1"}}
+    with pytest.raises(SettingsError, match="one person"):
+        await start_proxy(memory="http://127.0.0.1:1", **oauth)

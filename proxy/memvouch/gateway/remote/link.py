@@ -1,6 +1,7 @@
 """The way to the gateway. Its only credential is our own key."""
 
 import asyncio
+import hashlib
 import logging
 import os
 import time
@@ -14,7 +15,7 @@ from yarl import URL
 
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.guard import is_loopback
-from memvouch.gateway.options import DEFAULT_PARTITION
+from memvouch.gateway.options import DEFAULT_PARTITION, LONGEST_PARTITION
 from memvouch.gateway.upstreams import Headers, Upstreams
 from memvouch.memory.offload import offload
 from memvouch.settings import SettingsError
@@ -55,7 +56,11 @@ class Link:
             self._held = "" if "memory:partition" in own.scopes else own.partition
         if not self._held or f"{partition}/".startswith(f"{self._held}/"):
             return partition
-        return self._held if partition == DEFAULT_PARTITION else f"{self._held}/{partition}"
+        name = self._held if partition == DEFAULT_PARTITION else f"{self._held}/{partition}"
+        if len(name) <= LONGEST_PARTITION:
+            return name
+        # The gateway would refuse it for ever, and count as unavailable for every other partition too.
+        return f"{name[: LONGEST_PARTITION - 17]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
     async def send(self, method: str, path: str, headers: Headers, body: object) -> aiohttp.ClientResponse:
         """`path` is encoded already. Raises RefusalError."""
@@ -69,6 +74,9 @@ class Link:
         return await self._call("POST", f"/remote/{route}", headers, msgspec.json.encode(message), reply)
 
     async def _call(self, method: str, route: str, headers: Headers, body: bytes, reply: type[T]) -> T:
+        if not self.may_try:
+            # Those who queued behind a call that timed out must not each wait as long again.
+            raise StoreError(f"the gateway is unavailable: {self.down}")
         headers.update({"Content-Type": "application/json", "X-Memvouch-Integration": "remote"})
         try:
             async with (
@@ -85,7 +93,7 @@ class Link:
             raise self._failed(type(error).__name__) from None
         if self.down:
             log.info("gateway_available")
-        self.down = ""
+        self.down, self._rests_until = "", 0.0
         return decoded
 
     def _failed(self, cause: str) -> StoreError:

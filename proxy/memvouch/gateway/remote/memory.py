@@ -39,7 +39,7 @@ class RemoteMemory(Memory):
         witness: Witness,
     ) -> None:
         super().__init__(store, signer, tokenizer, settings, None, reviewer, erasure_log, witness)
-        self.link, self.courier = link, Courier(link, store, self.journal, self._eraser)
+        self.link, self.courier = link, Courier(link, store, self.journal.of_tenant(settings.tenant), self._eraser)
         self.journal.after_each_commit(self.courier.due.add)
 
     @property
@@ -81,6 +81,7 @@ class RemoteMemory(Memory):
         if foreign := sorted(by_id.keys() - {each.id for each in stored if each.has_text}):
             marks = [replace(by_id[id_].as_mark(Status.WITHHELD), parent="", link=outbox.EVIDENCE) for id_ in foreign]
             await self.store.commit(scope, Batch(sources=marks), PATIENCE)
+            await self.store.sql.write(lambda db: outbox.rely_on(db, scope, foreign), PATIENCE)
             if await self.courier.gone(scope, foreign):
                 raise StaleError("something was erased in the meantime")
         return []

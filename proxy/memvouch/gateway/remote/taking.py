@@ -1,5 +1,6 @@
 """The gateway's side: takes a local proxy's sources and receipts, and believes it no further than any client."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
@@ -7,13 +8,13 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from memvouch.context.view import Edit
+from memvouch.context.view import Edit, Proof
 from memvouch.evidence import echoes, secrets
-from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status, iso_time, parse_time
+from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, iso_time, parse_time
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.options import Options
-from memvouch.gateway.remote.messages import Moment, Reported, Sync, Synced
-from memvouch.memory import identity, loans
+from memvouch.gateway.remote.messages import Moment, Proven, Reported, Sync, Synced
+from memvouch.memory import borrowing, identity, loans
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
@@ -27,6 +28,7 @@ T = TypeVar("T")
 _SOURCE_ID, _RECEIPT_ID = re.compile(r"src_[0-9a-f]{16}"), re.compile(r"rcpt_[0-9a-f]{25}")
 _MONEY = re.compile(r"-?[0-9]{1,20}(\.[0-9]{1,30})?")
 _LONGEST_WORD, _LARGEST_COUNT = 200, 1 << 48
+_RECEIPT_EFFORT = 4000
 
 
 def epoch_of(scope: Scope | None) -> int:
@@ -36,25 +38,35 @@ def epoch_of(scope: Scope | None) -> int:
 async def sync(memory: Memory, options: Options, message: Sync, *, may_write: bool) -> Synced:
     captures, scope = options.capture is Capture.ON, await memory.journal.find_scope(options.partition)
     sources = message.sources if captures and message.epoch in (0, epoch_of(scope)) else []
-    receipts = [_countersigned(memory, each) for each in message.receipts if may_write]
+    reported = message.receipts if may_write else []
+    receipts = await offload(
+        len(reported) * _RECEIPT_EFFORT, lambda: [_countersigned(memory, each) for each in reported]
+    )
     if sources or receipts:
-        scope = own = await memory.journal.scope(options.partition, SAVE_PATIENCE)
+        # As it was when its epoch was compared, so that the store notices a purge since.
+        own = scope if scope and not scope.purged else await memory.journal.scope(options.partition, SAVE_PATIENCE)
+        scope = own
         size = sum(len(each.text) for each in sources)
         batch = memory.batch_of(await offload(size, lambda: list(_storable(own, sources, options.withholding))))
-        batch.edits = [(Edit(each.id, each.parent), _plain(each.proof)) for each in message.proofs if receipts]
+        if receipts and message.proofs:
+            batch.edits = await asyncio.to_thread(_edits, message.proofs)
         await memory.store.commit(scope, batch, SAVE_PATIENCE)
         for receipt in receipts:
             await memory.store.commit(scope, Batch(receipt=receipt), SAVE_PATIENCE)
     # The scope was read before the sources are, so a later erasure moves the count again.
     ids = {*message.asked, *(each.id for each in message.sources)}
     held = {each.id: each for each in await memory.store.sources(scope, ids)} if scope and ids else {}
-    gone = [id_ for id_ in message.asked if not (id_ in held and _stands(held[id_]))]
+    standing = {id_ for id_, each in held.items() if each.has_text}
+    if lent := [id_ for id_, each in held.items() if loans.is_mark(each)]:
+        for lender in await borrowing.scopes(memory.journal, options.also_read):
+            standing |= {*lent} - await loans.gone(memory.store, lender, lent)
+    gone = [id_ for id_ in message.asked if id_ not in standing]
     gone += [each.id for each in message.sources if not (each.id in held and _is_same(each, held[each.id]))]
     return Synced(epoch_of(scope), scope.erasures if scope else 0, captures, gone)
 
 
-def _stands(source: Source) -> bool:
-    return source.has_text or (source.status is Status.WITHHELD and loans.is_mark(source))
+def _edits(proofs: Sequence[Proven]) -> list[tuple[Edit, Proof]]:
+    return [(Edit(each.id, each.parent), _plain(each.proof)) for each in proofs]
 
 
 def _is_same(sent: Source, held: Source) -> bool:

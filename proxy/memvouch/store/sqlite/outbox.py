@@ -62,6 +62,12 @@ def acknowledge(db: Connection, scope: Scope, sources: Collection[str], heard: H
     db.executemany("INSERT OR REPLACE INTO progress (job, number) VALUES (?, ?)", rows)
 
 
+def rely_on(db: Connection, scope: Scope, marks: Collection[str]) -> None:
+    """Evidence that is given again after a purge has an erased mark here, which `relied_on` would pass over."""
+    query = "UPDATE sources SET status = 'withheld', link = ? WHERE scope = ? AND id = ? AND status = 'erased'"
+    db.executemany(query, [(EVIDENCE, scope.number, id_) for id_ in marks])
+
+
 def relied_on(db: Connection, scope: Scope) -> list[str]:
     """What the gateway has acknowledged, and the evidence that it has given."""
     query = """SELECT id FROM sources WHERE scope = ?1 AND status != 'erased' AND (status != 'withheld' OR link = ?2)
