@@ -147,7 +147,7 @@ class Pipeline:
             )
             raise
         job.receipt.status = answer.status
-        listener = relay.Listener(route.protocol, answer, escort.hear if escort and escort.loan else None)
+        listener = relay.Listener(route.protocol, answer, escort.tap if escort else None)
         return await relay.relay(leg.request, answer, _headers(job.receipt), listener, conclude_answered, head)
 
     def _fold_settings(self, partition: str, in_path: str) -> FoldSettings:
