@@ -251,3 +251,10 @@ async def test_the_verbs_take_the_projects_partition_from_a_flag_or_the_variable
     # An inherited variable never says what is to be erased whole.
     assert (await run("purge", "--confirm", own, **wrapped)).exit_code == 1
     assert (await run("purge", "--project", "--confirm", own, **place)).exit_code == 0
+
+
+def test_a_proxy_with_remote_memory_is_not_taken_for_one_without(settings):
+    Path(settings.data).mkdir()
+    remote = replace(settings, memory="http://127.0.0.1:1")
+    with presence.announced(remote, "http://127.0.0.1:2", {}):
+        assert (bool(proxies.running(remote)), proxies.running(settings)) == (True, None)

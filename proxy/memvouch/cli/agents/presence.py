@@ -55,7 +55,7 @@ class Presence(Struct, frozen=True, kw_only=True):
         return found is not None and not found[1]
 
     def serves(self, settings: Settings) -> bool:
-        return self.store == _digest(settings.database)
+        return self.store == _digest(settings.memory or settings.database)
 
     def runs_with(self, settings: Settings) -> bool:
         return self.settings == _fingerprint(settings)
@@ -72,7 +72,7 @@ def announced(
         machine=_machine(),
         version=__version__,
         background=background,
-        store=_digest(settings.database),
+        store=_digest(settings.memory or settings.database),
         settings=_fingerprint(settings),
         upstreams=upstreams,
         defaults=(settings.openai, settings.anthropic),

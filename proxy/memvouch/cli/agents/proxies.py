@@ -30,7 +30,10 @@ _POLL_SECONDS, _WATCH_SECONDS = 0.05, 0.5
 _MOST_REVIVALS = 5
 _LARGEST_LOG = 5_000_000
 NEEDS_KEY = "the proxy asks for a memvouch key, so the tool gets no MCP server and must send that key itself"
-NEEDS_KEY_FIX = "give the key as the tool's API key, or use a --data of your own"
+NEEDS_KEY_FIX = (
+    "give the key as the tool's API key and its partition as --partition, or use a --data of your own; "
+    "with `memory` set, the key goes in MEMVOUCH_API_KEY"
+)
 
 
 def log_path(settings: Settings) -> Path:
