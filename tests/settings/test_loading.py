@@ -144,3 +144,10 @@ def test_a_list_in_a_variable():
 def test_a_wrong_flag_or_variable_is_named(flags, environment, named):
     with pytest.raises(SettingsError, match=named):
         load(flags, environment)
+
+
+def test_the_settings_of_a_partition_hold_for_all_beneath_it(from_file):
+    settings = from_file('[partitions.team]\nkeep_tokens = 1\n[partitions."team/ana"]\nkeep_tokens = 2')
+
+    assert [settings.value_for(name, "keep_tokens") for name in ("team/ana/x", "team/bo/x")] == [2, 1]
+    assert settings.value_for("team/ana/x", "keep_tokens", "team") == 2

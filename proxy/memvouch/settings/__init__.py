@@ -264,7 +264,10 @@ class Settings(Section, frozen=True):
 
     def of_partition(self, partition: str, in_path: str = "") -> list[PartitionSettings]:
         """Nearest first. The settings of `team` hold for its end users, `team/ana` and the rest."""
-        names = partition, in_path, partition.partition("/")[0]
+        if not self.partitions:
+            return []
+        above = [partition[:at] for at in range(len(partition) - 1, -1, -1) if partition[at] == "/"]
+        names = (partition, *above) if in_path in above else (partition, in_path, *above)
         return [self.partitions[name] for name in names if name in self.partitions]
 
     def value_for(self, partition: str, name: str, in_path: str = "") -> Any:
