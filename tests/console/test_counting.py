@@ -8,10 +8,11 @@ import msgspec
 
 from memvouch.evidence.sources import iso_time
 from memvouch.memory.insights import stats
-from memvouch.memory.insights.counting import DAY, HOUR, Counting
+from memvouch.memory.insights.counting import Counting
 from memvouch.receipts.cost import Cost
 from memvouch.receipts.receipt import Receipt, Tokens
 from memvouch.store.sql import insights_counting, insights_requests
+from memvouch.store.sql.insights_counting import DAY, HOUR
 from memvouch.store.sql.insights_requests import Selection
 from memvouch.wire.protocol import Usage
 
@@ -64,8 +65,8 @@ async def test_workers_that_count_at_once_count_each_receipt_once(sql):
 
 
 async def test_periods_losses_and_groups(sql):
-    await store(sql, [1], age=200 * DAY, model="old")
-    await store(sql, [2], age=3 * DAY, scope=2, caller="key_a", cost=Cost("3", "1"))
+    await store(sql, [2], age=200 * DAY, model="old")
+    await store(sql, [1], age=3 * DAY, scope=2, caller="key_a", cost=Cost("3", "1"))
     await store(sql, [3], age=3 * HOUR, gate="low_relevance")
     await store(sql, [4], gate="passed")
     await store(sql, [5], scope=3)

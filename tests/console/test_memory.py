@@ -9,6 +9,7 @@ import pytest
 
 from memvouch.evidence.sources import iso_time
 from memvouch.memory.insights.proposals import proposed
+from memvouch.store.sql import insights_memory
 from memvouch.surfaces.insights import graph
 from tests.support.conversations import prose
 
@@ -115,3 +116,20 @@ async def test_the_graph_marks_states_and_gives_only_what_is_in_view(proxy, get,
     crowded = await get("/graph")
     assert {each["state"] for each in crowded["nodes"]} == {"expiring", "forgotten"}
     assert crowded["in_view"] == len(nodes) - 1
+
+
+async def test_pages_that_look_only_so_far_miss_nothing(proxy, get, monkeypatch):
+    async def paged(route):
+        found, page = [], {"next": ""}
+        while page["next"] is not None:
+            page = await get(f"{route}&next={page['next']}")
+            found += [each["text"] for each in page["items"]]
+        return found
+
+    monkeypatch.setattr(insights_memory, "_SCANNED", 3)
+    replies = ["I suggest oak.", "Yes.", "No.", "Perhaps.", "I suggest ash.", "I suggest elm."]
+    await proxy.chat(*(said for number, reply in enumerate(replies) for said in (f"Question {number}?", reply)))
+
+    assert await paged("/memories?limit=2") == (await proxy.texts())[::-1]
+    assert await paged("/memories?limit=1&authority=assistant") == replies[::-1]
+    assert await paged("/proposals?limit=1") == [each for each in replies[::-1] if "suggest" in each]

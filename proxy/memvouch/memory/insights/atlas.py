@@ -5,7 +5,7 @@ import re
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 import msgspec
 import numpy as np
@@ -122,8 +122,9 @@ def _label(
     members: list[int], spots: Sequence[Spot], texts: Sequence[str], terms: Sequence[list[str]], held: Counter[str]
 ) -> Iterator[tuple[str, int, int]]:
     """Two words that are common here and rare elsewhere, as someone spelt them."""
-    here = Counter(term for at in members for term in set(terms[at]) if _WORD.fullmatch(term))
-    for term in sorted(here, key=lambda term: (-(here[term] ** 2) / held[term], -len(term), term))[:2]:
+    here = Counter(chain.from_iterable(set(terms[at]) for at in members))
+    ranked = sorted((-count * count / held[term], -len(term), term) for term, count in here.items())
+    for term in islice((term for *_, term in ranked if _WORD.fullmatch(term)), 2):
         at = next(at for at in members if term in terms[at])
         if word := next((each for each in _WORD.finditer(texts[at]) if words.terms(each[0]) == [term]), None):
             yield spots[at].source, spots[at].start + word.start(), spots[at].start + word.end()

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import IntFlag
+from itertools import compress
 
 from memvouch.evidence import gate
 from memvouch.evidence.sources import parse_time
@@ -17,9 +18,8 @@ from memvouch.receipts.receipt import Receipt
 from memvouch.store import StoredReceipt
 from memvouch.store.sql import Sql
 from memvouch.store.sql import insights_counting as tables
-from memvouch.store.sql.insights_counting import WHOLE_TENANT, Cell, Request, Sums, Tally, Uncounted
+from memvouch.store.sql.insights_counting import DAY, HOUR, MINUTE, WHOLE_TENANT, Cell, Request, Sums, Tally, Uncounted
 
-MINUTE, HOUR, DAY = 60, 3600, 86_400
 UNITS_A_DOLLAR = 10**10
 # Added latency is counted in bands, each this much wider than the last.
 BAND_RATIO, BAND = 2 ** (1 / 3), "~"
@@ -38,6 +38,9 @@ class Mark(IntFlag):
     FOLDED = 2
     FAILED = 4
     LOSS = 8
+
+
+_MARKS = [mark.value for mark in Mark]
 
 
 class Counting:
@@ -113,7 +116,7 @@ def _sums(receipt: Receipt) -> Sums:
 
 def _marks(receipt: Receipt, own: Sums) -> int:
     held = receipt.gate == gate.PASSED, own.folds, own.failed, own.lost
-    return sum(mark.value for mark, holds in zip(Mark, held, strict=True) if holds)
+    return sum(compress(_MARKS, held))
 
 
 def _words(receipt: Receipt) -> list[str]:

@@ -34,6 +34,11 @@ def features(terms: Sequence[Sequence[str]], vectors: Sequence[bytes]) -> Matrix
     return _unit(np.hstack([_unit(dense.astype(np.float32)), _BAG_WEIGHT * _unit(bags)]))
 
 
+def _dots(rows: Matrix, others: Matrix) -> Matrix:
+    """`einsum` keeps to this thread, where a matrix product would wake those of BLAS."""
+    return np.asarray(np.einsum("ij,kj->ik", rows, others))
+
+
 def _unit(rows: Matrix) -> Matrix:
     rows /= np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-9)[:, None]
     return rows
@@ -43,25 +48,32 @@ def clusters(rows: Matrix) -> Indexes:
     """Spherical k-means on a sample. Each seed is the row that is least like the seeds before it."""
     sample = rows[:: len(rows) // _SAMPLE + 1]
     pool = sample[:: len(sample) // 500 + 1]
-    seeds, nearest = [0], pool @ pool[0]
+    seeds, nearest = [0], _dots(pool, pool[:1])[:, 0]
     for _ in range(round(math.sqrt(len(rows) / 3)) - 1):
         seeds.append(int(np.argmin(nearest)))
-        nearest = np.maximum(nearest, pool @ pool[seeds[-1]])
+        nearest = np.maximum(nearest, _dots(pool, pool[seeds[-1:]])[:, 0])
         nearest[seeds] = 1
     centres = pool[seeds]
     for _ in range(_ROUNDS):
-        belongs = np.argmax(sample @ centres.T, axis=1) == np.arange(len(seeds))[:, None]
-        centres = _unit(belongs.astype(np.float32) @ sample)
-    return np.asarray(np.argmax(rows @ centres.T, axis=1), np.intp)
+        belongs = np.argmax(_dots(sample, centres), axis=1)
+        centres = _unit(np.array([sample[belongs == each].sum(axis=0) for each in range(len(seeds))]))
+    return np.asarray(np.argmax(_dots(rows, centres), axis=1), np.intp)
+
+
+def _around(count: int) -> Matrix:
+    """Directions of which no two are the same."""
+    angles = np.arange(count) * _GOLDEN_ANGLE
+    return np.array([np.cos(angles), np.sin(angles)], np.float32).T
 
 
 def _plane(rows: Matrix) -> Matrix:
     """About the first two principal components."""
     centred = rows - rows.mean(axis=0)
-    axes = np.random.default_rng(0).standard_normal((rows.shape[1], 2)).astype(np.float32)
+    axes = _around(rows.shape[1]).T.copy()
     for _ in range(3):
-        axes = np.linalg.qr(centred.T @ (centred @ axes))[0]
-    return np.asarray(centred @ axes, np.float32)
+        axes = _unit(np.einsum("ik,ij->kj", _dots(centred, axes), centred))
+        axes[1] -= (axes[0] * axes[1]).sum() * axes[0]
+    return _dots(centred, _unit(axes))
 
 
 def _snaked(points: Matrix) -> Indexes:
@@ -86,8 +98,7 @@ def radius(count: int) -> float:
 
 def within_disc(rows: Matrix, *, in_order: bool) -> Matrix:
     """Places around the origin. Equal rows, such as the versions of a fact, lie side by side."""
-    turns = np.arange(len(rows))
-    slots = (SPACING * np.sqrt(turns + 0.5) * [np.cos(turns * _GOLDEN_ANGLE), np.sin(turns * _GOLDEN_ANGLE)]).T
+    slots = (SPACING * np.sqrt(np.arange(len(rows)) + 0.5)[:, None] * _around(len(rows))).astype(np.float32)
     places = np.empty((len(rows), 2), np.float32)
     if in_order:
         places[:] = slots[_snaked(slots)]
@@ -99,7 +110,7 @@ def within_disc(rows: Matrix, *, in_order: bool) -> Matrix:
 def discs(centres: Matrix, radii: Sequence[float]) -> Matrix:
     """Starts from where their meanings put them, draws them together, and pushes apart those that overlap."""
     sizes = np.array(radii, np.float32) + _GAP / 2
-    places = _plane(centres) + np.random.default_rng(0).normal(0, 0.01, (len(radii), 2)).astype(np.float32)
+    places = _plane(centres) + 0.01 * _around(len(radii))
     places *= math.sqrt(float(sizes @ sizes)) / max(1e-6, float(np.abs(places).max()))
     least, share = (sizes[:, None] + sizes) * (1 - np.eye(len(sizes))), sizes / (sizes[:, None] + sizes)
     for round_ in range(_SETTLING):
@@ -116,7 +127,7 @@ def similar(rows: Matrix, families: Indexes) -> list[tuple[int, int]]:
     pairs = set[tuple[int, int]]()
     for start in range(0, len(rows), _COMPARED):
         some, kin = rows[start : start + _COMPARED], families[start : start + _COMPARED]
-        alike = np.where(kin[:, None] == kin, 0, some @ some.T)
+        alike = np.where(kin[:, None] == kin, 0, _dots(some, some))
         for one, other in enumerate(np.argmax(alike, axis=1).tolist()):
             if alike[one, other] >= _SIMILAR:
                 pairs.add((start + min(one, other), start + max(one, other)))

@@ -57,9 +57,11 @@ def _gist(source: Source) -> str:
 
 async def listed(store: Store, scope: Scope, state: State, before: str, limit: int) -> tuple[list[Proposal], str]:
     """A page, and the id to go on after. A page may be short, or empty, though more follows."""
-    most = _SCANNED if state is State.OPEN else limit
-    notes = dict(await tables.replies(store.sql, scope, state, before, most))
-    sources = {each.id: each for each in await store.sources(scope, {*notes, *filter(None, notes.values())})}
+    if state is State.OPEN:
+        page, notes = await tables.undecided(store.sql, scope, before, _SCANNED), dict[str, str]()
+    else:
+        page, notes = await tables.decided(store.sql, scope, state, before, limit)
+    sources = {each.id: each for each in await store.sources(scope, {*page.ids, *filter(None, notes.values())})}
 
     def read(ids: Sequence[str]) -> list[Proposal]:
         found, now = [], time.time()
@@ -70,10 +72,10 @@ async def listed(store: Store, scope: Scope, state: State, before: str, limit: i
                 found.append(Proposal(source, state, text))
         return found
 
-    found = await asyncio.to_thread(read, list(notes))
+    found = await asyncio.to_thread(read, page.ids)
     if len(found) > limit:
         return found[:limit], found[limit - 1].source.id
-    return found, list(notes)[-1] if len(notes) == most else ""
+    return found, page.next
 
 
 def _decided(source: Source, state: State, note: Source | None) -> Proposal:
@@ -87,7 +89,7 @@ async def decide(
 ) -> Proposal:
     """Undoes an earlier decision first. `may_forget` is called before anything is forgotten or restored."""
     source, scope = await memory.source(partition, id_), await memory.journal.find_scope(partition)
-    if not (scope and source and source.authority is Authority.ASSISTANT and source.kind is not Kind.CALL):
+    if not (scope and source and source.authority is Authority.ASSISTANT and source.kind in (Kind.MESSAGE, Kind.NOTE)):
         raise NoProposalError("this partition has no such reply of the assistant")
     was = await tables.decision(memory.store.sql, scope, id_)
     old = await memory.source(partition, was.note) if was.note else None

@@ -11,10 +11,10 @@ from typing import Any, get_args
 from memvouch.evidence import gate
 from memvouch.evidence.sources import iso_time
 from memvouch.memory.insights import words
-from memvouch.memory.insights.counting import BAND, BAND_RATIO, DAY, HOUR, MINUTE, UNITS_A_DOLLAR
+from memvouch.memory.insights.counting import BAND, BAND_RATIO, UNITS_A_DOLLAR
 from memvouch.store.sql import Sql, insights_counting
 from memvouch.store.sql import insights_requests as tables
-from memvouch.store.sql.insights_counting import Sums
+from memvouch.store.sql.insights_counting import DAY, HOUR, MINUTE, Sums
 from memvouch.store.sql.insights_requests import Grouping, Selection, Window
 from memvouch.wire.rawjson import Json
 

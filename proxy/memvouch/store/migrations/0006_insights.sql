@@ -73,4 +73,4 @@ CREATE TABLE proposals (
     PRIMARY KEY (scope, source)
 ) WITHOUT ROWID;
 
-CREATE INDEX sources_saved ON sources (scope, number) WHERE lane = 'explicit';
+CREATE INDEX sources_saved ON sources (scope, number, status, forget_after) WHERE lane = 'explicit';

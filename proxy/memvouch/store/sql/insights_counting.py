@@ -9,6 +9,8 @@ from msgspec.structs import astuple
 
 from memvouch.store.sql import Connection, Sql
 
+# The grains of the sums, in seconds.
+MINUTE, HOUR, DAY = 60, 3600, 86_400
 # The scope of the rows that sum up a whole tenant.
 WHOLE_TENANT = 0
 # No transaction stays open for this long, so a number that is still missing was never used.

@@ -1,14 +1,22 @@
 """Finds the ids of what the console lists and draws of one partition. The store itself then reads their text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from memvouch.evidence.sources import Scope
-from memvouch.store.sql import Sql
+from memvouch.store.sql import Connection, Sql
 
 _VISIBLE = "status NOT IN ('withheld', 'erased')"
-_OLDER = "sources.number < (SELECT number FROM sources WHERE scope = ? AND id = ?)"
+_SCANNED = 20_000
+
+
+class Page(Struct, frozen=True):
+    """Ids, newest first, and the id to go on after. It may be short, or empty, though more follows."""
+
+    ids: list[str]
+    next: str
 
 
 class Filter(Struct, frozen=True):
@@ -37,40 +45,60 @@ class Spot(Struct, frozen=True, gc=False):
     document: str | None
 
 
-def _older(scope: Scope, before: str) -> tuple[str, list[Any]]:
-    return (f"AND {_OLDER}", [scope.number, before]) if before else ("", [])
+def _before(db: Connection, scope: Scope, before: str) -> int:
+    found = db.execute("SELECT number FROM sources WHERE scope = ? AND id = ?", (scope.number, before)).fetchone()
+    return int(found[0]) if found else 0 if before else 1 << 62
 
 
-async def listed(sql: Sql, scope: Scope, only: Filter, before: str, limit: int) -> list[str]:
-    """Newest first."""
-    equal = {name: value for name in ("authority", "kind") if (value := getattr(only, name))}
-    conditions = [_VISIBLE, *(f"{name} = ?" for name in equal)]
-    # Spelt out, so that the index of saved sources can serve.
-    conditions += [f"lane = '{each}'" for each in ("explicit", "captured") if only.lane == each]
-    if only.lapsing:
-        saved = f"SELECT number FROM sources WHERE scope = {scope.number:d} AND lane = 'explicit'"
-        conditions.append(f"number IN (SELECT source FROM forgotten UNION {saved} AND forget_after IS NOT NULL)")
-    older, values = _older(scope, before)
-    query = (
-        f"SELECT id FROM sources WHERE scope = ? AND {' AND '.join(conditions)} {older} ORDER BY number DESC LIMIT ?"
-    )
-    found = await sql.within(scope).rows(query, (scope.number, *equal.values(), *values, limit), heavy=True)
-    return [id_ for (id_,) in found]
+def _page(db: Connection, scope: Scope, condition: str, values: Sequence[Any], before: str, limit: int) -> Page:
+    """A condition that few sources meet would have every row read, so one page looks only so far."""
+    among = f"FROM sources WHERE scope = {scope.number:d} AND {_VISIBLE} AND number < {_before(db, scope, before):d}"
+    query = f"SELECT number, id {among} ORDER BY number DESC LIMIT 1 OFFSET {_SCANNED - 1}"
+    floor, last = db.execute(query).fetchone() or (0, "")
+    query = f"SELECT id {among} AND number >= {floor:d} AND {condition} ORDER BY number DESC LIMIT ?"
+    return _cut([id_ for (id_,) in db.execute(query, (*values, limit + 1)).fetchall()], limit, last)
 
 
-async def replies(sql: Sql, scope: Scope, state: str, before: str, limit: int) -> list[tuple[str, str]]:
-    """The ids of what the assistant said that is in this state, newest first, each with its note's."""
-    older, values = _older(scope, before)
-    decided = "proposals.scope = sources.scope AND proposals.source = sources.id"
-    if state == "open":
-        query = f"""SELECT id, '' FROM sources WHERE scope = ? AND {_VISIBLE} AND authority = 'assistant' AND shared
-                    AND NOT EXISTS (SELECT 1 FROM proposals WHERE {decided})"""
-    else:
-        query = f"""SELECT id, note FROM proposals CROSS JOIN sources ON {decided}
-                    WHERE proposals.scope = ? AND state = ? AND {_VISIBLE}"""
-        values = [state, *values]
-    query += f" {older} ORDER BY sources.number DESC LIMIT ?"
-    return await sql.within(scope).rows(query, (scope.number, *values, limit), heavy=True)
+def _cut(ids: list[str], limit: int, last: str = "") -> Page:
+    return Page(ids[:limit], ids[limit - 1] if len(ids) > limit else last)
+
+
+async def listed(sql: Sql, scope: Scope, only: Filter, before: str, limit: int) -> Page:
+    equal = {name: value for name in ("authority", "lane", "kind") if (value := getattr(only, name))}
+    condition = " AND ".join(f"{name} = ?" for name in equal) or "TRUE"
+    saved = f"SELECT number FROM sources WHERE scope = {scope.number:d} AND lane = 'explicit'"
+    lapsing = f"SELECT source FROM forgotten UNION {saved} AND forget_after IS NOT NULL"
+
+    def read(db: Connection) -> Page:
+        if not (only.lapsing or only.lane == "explicit"):
+            return _page(db, scope, condition, list(equal.values()), before, limit)
+        # These have indexes of their own.
+        query = f"""SELECT id FROM sources WHERE number IN ({lapsing if only.lapsing else saved}) AND +scope = ?
+                    AND number < ? AND {_VISIBLE} AND {condition} ORDER BY number DESC LIMIT ?"""
+        values = scope.number, _before(db, scope, before), *equal.values(), limit + 1
+        return _cut([id_ for (id_,) in db.execute(query, values).fetchall()], limit)
+
+    return await sql.within(scope).read(read, heavy=True)
+
+
+async def undecided(sql: Sql, scope: Scope, before: str, limit: int) -> Page:
+    """What the assistant said that other conversations may recall."""
+    condition = """authority = 'assistant' AND shared AND kind IN ('message', 'note') AND NOT EXISTS
+                   (SELECT 1 FROM proposals WHERE proposals.scope = sources.scope AND proposals.source = sources.id)"""
+    return await sql.within(scope).read(lambda db: _page(db, scope, condition, (), before, limit), heavy=True)
+
+
+async def decided(sql: Sql, scope: Scope, state: str, before: str, limit: int) -> tuple[Page, dict[str, str]]:
+    """With the id of each one's note."""
+    query = f"""SELECT id, note FROM proposals
+                CROSS JOIN sources ON sources.scope = proposals.scope AND sources.id = proposals.source
+                WHERE proposals.scope = ? AND state = ? AND number < ? AND {_VISIBLE} ORDER BY number DESC LIMIT ?"""
+
+    def read(db: Connection) -> dict[str, str]:
+        return dict(db.execute(query, (scope.number, state, _before(db, scope, before), limit + 1)).fetchall())
+
+    notes = await sql.within(scope).read(read, heavy=True)
+    return _cut(list(notes), limit), notes
 
 
 async def decision(sql: Sql, scope: Scope, source: str) -> Decision:
@@ -87,7 +115,7 @@ async def decide(sql: Sql, scope: Scope, source: str, made: Decision, patience: 
     await sql.within(scope).write(lambda db: db.execute(query, values), patience, synced=True)
 
 
-_SAVED = f"""sources WHERE scope = :scope AND lane = 'explicit' AND {_VISIBLE}
+_SAVED = f"""sources INDEXED BY sources_saved WHERE scope = :scope AND lane = 'explicit' AND {_VISIBLE}
              AND NOT EXISTS (SELECT 1 FROM facts WHERE facts.source = sources.number)"""
 _FACTS = """SELECT id, start, stop, facts.observed_at, facts.number, lineage,
                 (SELECT min(number) FROM passages WHERE source = facts.source AND passages.stop > facts.start), NULL
@@ -97,19 +125,20 @@ _WHOLE = f"""SELECT id, 0, length(text), observed_at, number, NULL,
                  (SELECT min(number) FROM passages WHERE source = sources.number),
                  (SELECT document FROM document_sources WHERE scope = :scope AND source = sources.id)
              FROM {_SAVED} ORDER BY number DESC LIMIT :limit"""
-_COUNT = f"SELECT (SELECT count(*) FROM facts WHERE scope = :scope) + (SELECT count(*) FROM {_SAVED})"
 
 
 async def spots(sql: Sql, scope: Scope, limit: int) -> tuple[list[Spot], int]:
     """The newest, oldest first, and how many there are in all."""
-    values, own = {"scope": scope.number, "limit": limit}, sql.within(scope)
-    found = await own.read(
-        lambda db: sorted(
-            (Spot(*row) for query in (_FACTS, _WHOLE) for row in db.execute(query, values).fetchall()),
-            key=lambda spot: (spot.observed_at, spot.order),
-        )[-limit:],
-        heavy=True,
-    )
-    if len(found) < limit:
-        return found, len(found)
-    return found, int((await own.rows(_COUNT, values, heavy=True))[0][0])
+    values = {"scope": scope.number, "limit": limit}
+
+    def read(db: Connection) -> tuple[list[Spot], int]:
+        found, total = list[Spot](), 0
+        for query, table in ((_FACTS, "facts WHERE scope = :scope"), (_WHOLE, _SAVED)):
+            rows = db.execute(query, values).fetchall()
+            total += (
+                len(rows) if len(rows) < limit else db.execute(f"SELECT count(*) FROM {table}", values).fetchone()[0]
+            )
+            found += [Spot(*row) for row in rows]
+        return sorted(found, key=lambda spot: (spot.observed_at, spot.order))[-limit:], total
+
+    return await sql.within(scope).read(read, heavy=True)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Sql
-from memvouch.store.sql.insights_counting import WHOLE_TENANT, Sums
+from memvouch.store.sql.insights_counting import DAY, WHOLE_TENANT, Sums
 
 Grouping = Literal["step", "model", "caller", "scope"]
 _SUMS = ", ".join(f"sum({name})" for name in Sums.__struct_fields__)
@@ -84,7 +84,10 @@ async def span(sql: Sql, chosen: Selection) -> tuple[int, int] | None:
     where, values = _requests(chosen, ["time > 0"])
     query = f"SELECT time FROM counted_requests WHERE {where} ORDER BY number {{}} LIMIT 1"
     times = [time for order in ("ASC", "DESC") for (time,) in await sql.rows(query.format(order), values, heavy=True)]
-    return (min(times), max(times)) if times else None
+    # Receipts are stored as their requests end, so a later one may have begun on an earlier day.
+    where, values = _cells(chosen, Window(DAY, 0, DAY))
+    [(day,)] = await sql.rows(f"SELECT min(start) FROM request_sums WHERE {where}", values, heavy=True)
+    return (min(*times, day + DAY - 1), max(times)) if times and day is not None else None
 
 
 async def listed(

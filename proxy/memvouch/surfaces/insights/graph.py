@@ -20,7 +20,7 @@ from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.surfaces.insights import queries
 from memvouch.wire.rawjson import Json
 
-_SIZES = "2000", "10000", "20000"
+SIZES = "1000", "10000", "20000"
 _MOST_NODES, _SHOWN_CHARACTERS = 500, 160
 Box = tuple[float, float, float, float]
 
@@ -70,12 +70,12 @@ def routes(memory: Memory) -> Routes:
     store = memory.store
 
     async def graph(call: Call) -> Json:
-        limit, box, now = int(queries.choice(call, "newest", _SIZES, _SIZES[0])), _box(call), time.time()
+        limit, box, now = int(queries.choice(call, "newest", SIZES, SIZES[0])), _box(call), time.time()
         if not (scope := await memory.journal.find_scope(call.options.partition)):
             return {"layout": "", "total": 0, "placed": 0, "in_view": 0, "groups": [], "nodes": [], "edges": []}
         atlas = await memory.atlases.of(scope, limit, call.request.query.get("layout", ""))
         lapsing = await insights_memory.listed(store.sql, scope, insights_memory.Filter(lapsing=True), "", limit)
-        shown, count = await asyncio.to_thread(_in_view, atlas, box, set(lapsing))
+        shown, count = await asyncio.to_thread(_in_view, atlas, box, set(lapsing.ids))
         ids = {atlas.spots[at].source for at in shown} | {id_ for disc in atlas.discs for id_, *_ in disc.label}
         sources = {each.id: each for each in await store.sources(scope, ids) if each.has_text}
         known = await versions.of(

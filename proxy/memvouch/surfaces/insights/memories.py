@@ -16,7 +16,7 @@ from memvouch.memory.service import Memory, NothingToSaveError
 from memvouch.settings import Depth, LanePolicy
 from memvouch.store.sql import insights_memory
 from memvouch.surfaces import shapes
-from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
+from memvouch.surfaces.calls import Call, Needing, Routes, moment
 from memvouch.surfaces.insights import queries
 from memvouch.wire.rawjson import Json
 
@@ -69,14 +69,14 @@ def routes(memory: Memory) -> Routes:
             lapsing=bool(queries.choice(call, "only", ["lapsing"])),
         )
         if not (scope := await memory.journal.find_scope(call.options.partition)):
-            return page([], [], limit)
-        ids = await insights_memory.listed(store.sql, scope, only, before, limit + 1)
-        sources = {each.id: each for each in await store.sources(scope, ids)}
-        known = await versions.of(store, scope, ids, now)
+            return {"items": [], "next": None}
+        page = await insights_memory.listed(store.sql, scope, only, before, limit)
+        sources = {each.id: each for each in await store.sources(scope, page.ids)}
+        known = await versions.of(store, scope, page.ids, now)
         outdated = {fact.source.id for lineage in known.lineages for fact in lineage if fact.number in known.outdated}
-        found = [sources[id_] for id_ in ids if id_ in sources]
+        found = [sources[id_] for id_ in page.ids if id_ in sources]
         items = [brief(each) | {"state": versions.state_of(each, now, outdated=each.id in outdated)} for each in found]
-        return page(items, [each.id for each in found], limit)
+        return {"items": items, "next": page.next or None}
 
     async def search(call: Call) -> Json:
         body, partition = await call.body(Search), call.options.partition

@@ -15,7 +15,7 @@ from memvouch.memory.insights.counting import Mark
 from memvouch.settings import PartitionSettings
 from memvouch.store.facts import State
 from memvouch.surfaces import admin, conversations, documents, forgetting, rest
-from memvouch.surfaces.insights import memories, proposals
+from memvouch.surfaces.insights import graph, memories, proposals
 from memvouch.wire.rawjson import Json
 
 
@@ -141,6 +141,6 @@ OPERATIONS = {
     "GET /graph": Operation(
         "graph",
         "A viewport of the memory graph",
-        query={"newest": _words("2000", "10000", "20000"), "box": str, "layout": str},
+        query={"newest": _words(*graph.SIZES), "box": str, "layout": str},
     ),
 }

@@ -65,4 +65,4 @@ CREATE TABLE proposals (
     PRIMARY KEY (scope, source)
 );
 
-CREATE INDEX sources_saved ON sources (scope, number) WHERE lane = 'explicit';
+CREATE INDEX sources_saved ON sources (scope, number, status, forget_after) WHERE lane = 'explicit';

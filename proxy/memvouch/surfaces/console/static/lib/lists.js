@@ -38,7 +38,7 @@ export const table = (label, columns, items, kind) =>
   );
 
 /** A button that appends the pages after `page` to `list`. `load` takes a page's `next`. */
-export function more(page, load, list, render, label = "Show more") {
+export function more(page, load, list, render) {
   async function extend() {
     page = await load(page.next);
     const added = page.items.map(render);
@@ -47,7 +47,7 @@ export function more(page, load, list, render, label = "Show more") {
     holder.remove();
     added[0]?.querySelector("a, button")?.focus();
   }
-  const holder = h(".row.more", button(label, extend, "quiet"));
+  const holder = h(".row.more", button("Show older", extend, "quiet"));
   return page.next && holder;
 }
 
@@ -56,7 +56,7 @@ export function pagedTable(label, columns, page, load) {
   return [shown, more(page, load, shown.querySelector("tbody"), (item) => rowOf(columns, item))];
 }
 
-export function pagedList(page, load, render, label) {
+export function pagedList(page, load, render) {
   const list = h("ul.items", page.items.map(render));
-  return [list, more(page, load, list, render, label)];
+  return [list, more(page, load, list, render)];
 }

@@ -153,10 +153,11 @@ function body(stats, only, keyNames) {
   const hasKeys = stats.keys.items.some(({ name }) => name);
   const tables = [
     breakdown("model", stats.models, "(none named)"),
+    reasons(stats, only),
     breakdown("partition", stats.partitions, "(purged)"),
     hasKeys && breakdown("key", stats.keys, "(no key)", (id) => keyNames.get(id) ?? id),
   ];
-  return [tiles(stats.total), remarks(stats), charts(stats), h(".grid.top", h(".stack", tables), reasons(stats, only))];
+  return [tiles(stats.total), remarks(stats), charts(stats), h(".grid", tables)];
 }
 
 async function namesOfKeys(api) {

@@ -65,7 +65,7 @@ export default async function review({ api, params: { state = "open" } }) {
   async function section(route, render, title, about, nothing) {
     const load = (next) => api.get(route, { state, next, limit: 20 });
     const page = await load();
-    const list = pagedList(page, load, (item) => render(api, item), "Look further back");
+    const list = pagedList(page, load, (item) => render(api, item));
     return card(
       { title, about, flush: true },
       page.items.length || page.next ? list : empty("review", state === "open" ? "Nothing waits" : "None", nothing),

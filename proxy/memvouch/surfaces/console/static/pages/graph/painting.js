@@ -49,7 +49,7 @@ function paintDisc(pen, disc, { camera, colors, graph }) {
   pen.fill();
   pen.stroke();
   const size = nodeRadius(camera.zoom) * 0.75;
-  Object.assign(pen, { fillStyle: disc.document ? colors.blue : colors.indigo, globalAlpha: 0.4 });
+  Object.assign(pen, { fillStyle: disc.document ? colors.blue : colors.indigo, globalAlpha: 0.55 });
   pen.beginPath();
   for (let at = 0; at < disc.count; at++) {
     const away = graph.spacing * Math.sqrt(at + 0.5) * camera.zoom;
@@ -89,7 +89,9 @@ function paintEdges(pen, { camera, colors, graph }) {
 }
 
 function paintNode(pen, node, { camera, colors, chosen }) {
-  const [[x, y], radius, { tone, shape }] = [camera.toScreen(node), nodeRadius(camera.zoom), lookOf(node)];
+  const [[x, y], { tone, shape }] = [camera.toScreen(node), lookOf(node)];
+  // What is marked can be made out from afar.
+  const radius = Math.max(nodeRadius(camera.zoom), node.state === "latest" ? 0 : 3);
   const isRing = shape === "ring";
   Object.assign(pen, {
     fillStyle: isRing ? colors.surface : colors[tone],

@@ -52,7 +52,9 @@ export default async function sources({ api, params: { authority = "", lane = ""
     ),
     card(
       { flush: true },
-      page.items.length ? pagedTable("Sources", columns, page, load) : empty("memory", "Nothing here", nothing),
+      page.items.length || page.next
+        ? pagedTable("Sources", columns, page, load)
+        : empty("memory", "Nothing here", nothing),
     ),
   ];
 }
