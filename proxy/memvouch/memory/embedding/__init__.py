@@ -67,8 +67,9 @@ class Embeddings:
         try:
             files = local.locate(self._settings, offline=offline, on_download=lambda: setattr(self, "loading", False))
             model = local.LocalModel(*files, self._settings.pooling)
-            self._ready, self._model = self._calibrated(model, model.vectors(self._samples())), model
+            ready = self._calibrated(model, model.vectors(self._samples()))
             heap.trim()
+            self._ready, self._model, self.loading = ready, model, False
         except EmbeddingError as error:
             return str(error)
         except Exception as error:  # noqa: BLE001 - Three libraries may fail here, and none may stop the proxy.
