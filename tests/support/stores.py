@@ -26,6 +26,7 @@ SQLITE_ONLY = (
     "tests/store/test_shelves.py",
     "tests/cli/porting/test_backup.py",
     "tests/cli/ledger/test_store.py",
+    "tests/console/test_browser.py",
     "tests/gateway/test_disk_faults.py",
     "tests/surfaces/test_ledger.py::test_checkpoints_come_unasked",
     "tests/memory/test_erasure.py::test_a_restored_database",
