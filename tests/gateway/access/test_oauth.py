@@ -1,12 +1,20 @@
 """MCP with tokens from the operator's issuer."""
 
+import asyncio
+import hashlib
+import socket
 import time
 
+import httpx2
 import jwt
 import pytest
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric import ec
 from jwt.utils import base64url_encode
+from mcp import Client
+from mcp.client.oauth import BrowserAuth
+from mcp.client.streamable_http import streamable_http_client
+from yarl import URL
 
 from tests.support.keys import new_key
 
@@ -15,14 +23,27 @@ HEADERS = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Versio
 
 
 class Issuer:
-    """Publishes OpenID metadata and its keys, as a real one does."""
+    """Publishes OpenID metadata and its keys, as a real one does, and signs in whoever comes as `ana`."""
 
     def __init__(self):
         self.url, self.keys, self.fetches = "", {"first": ec.generate_private_key(ec.SECP256R1())}, 0
+        self.asked = {}
 
     async def handle(self, request):
         if request.path == "/realm/.well-known/openid-configuration":
-            return web.json_response({"issuer": self.url, "jwks_uri": f"{self.url}/keys"})
+            ends = {f"{name}_endpoint": f"{self.url}/{name}" for name in ("registration", "authorization", "token")}
+            offers = {"code_challenge_methods_supported": ["S256"], "response_types_supported": ["code"]}
+            return web.json_response({"issuer": self.url, "jwks_uri": f"{self.url}/keys", **ends, **offers})
+        if request.path == "/realm/registration":
+            return web.json_response(await request.json() | {"client_id": "client"}, status=201)
+        if request.path == "/realm/authorization":
+            self.asked = request.query
+            raise web.HTTPFound(URL(self.asked["redirect_uri"]).with_query(code="code", state=self.asked["state"]))
+        if request.path == "/realm/token":
+            proof = hashlib.sha256((await request.post())["code_verifier"].encode()).digest()
+            assert base64url_encode(proof).decode() == self.asked["code_challenge"]
+            token = self.token(aud=self.asked["resource"], scope=self.asked["scope"])
+            return web.json_response({"access_token": token, "token_type": "Bearer"})
         if request.path != "/realm/keys":
             raise web.HTTPNotFound
         self.fetches += 1
@@ -62,6 +83,27 @@ async def test_a_client_is_told_where_to_get_a_token(gateway, issuer):
         assert refused.status == 401
         assert f'resource_metadata="{PUBLIC}{path}"' in refused.headers["WWW-Authenticate"]
         assert (metadata["resource"], metadata["authorization_servers"]) == (f"{PUBLIC}{prefix}/mcp", [issuer.url])
+
+
+async def test_the_official_client_signs_in_knowing_only_the_address(start_proxy, issuer, monkeypatch):
+    listener = socket.create_server(("127.0.0.1", 0))
+    with monkeypatch.context() as patch:
+        patch.setattr(socket, "create_server", lambda *_: listener)
+        public = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        gateway, visits = await start_proxy(public_url=public, oauth={"issuer": issuer.url}), []
+
+    async def browse(url):
+        visits.append(asyncio.ensure_future(gateway.session.get(url)))
+
+    async with (
+        httpx2.AsyncClient(auth=BrowserAuth("tests", open_url=browse)) as http,
+        Client(streamable_http_client(f"{public}/mcp", http_client=http), cache=None) as client,
+    ):
+        saved = await client.call_tool("remember", {"text": "The tide table is wrong."})
+
+    assert [each.status for each in await asyncio.gather(*visits)] == [200]
+    assert saved.structured_content["partition"] == "ana"
+    assert await gateway.texts(key=await new_key(gateway, "ana")) == ["The tide table is wrong."]
 
 
 async def test_a_token_gives_its_user_their_partition_and_its_scopes(gateway, issuer):
