@@ -162,6 +162,7 @@ async def test_an_erasure_through_the_local_proxy_is_done_there_too_when_it_retu
     await local.say(Conversation(CHAT), FACT)
     await local.forget({"text": FACT})
 
+    assert (await local.api("/sources/src_none")).state == "not_found"
     assert b"plover" not in local.on_disk() + gateway.on_disk()
 
 

@@ -39,4 +39,5 @@ async def forward(
                 await memory.courier.sync(partition)
 
     answer = await memory.link.send(request.method, path, headers, request.content if request.body_exists else None)
-    return await relay.relay(request, answer, {}, relay.Listener(None, answer), follow_erasures)
+    gateways = {name: value for name, value in answer.headers.items() if name.lower().startswith("x-memvouch-")}
+    return await relay.relay(request, answer, gateways, relay.Listener(None, answer), follow_erasures)
