@@ -147,7 +147,7 @@ class Extract(Struct, frozen=True, gc=False):
             return None
         own, text, start = self.source.citation, self.source.text, self.spans[0][0]
         start += len(self.pieces[0]) - len(self.pieces[0].lstrip())
-        line = own.line and own.line + text.count("\n", 0, start)
+        line = own.line and own.line + line_ends(text, 0, start)
         return Citation(own.document, own.name, own.page, line, [h for h in own.headings if h[0] <= start][-1:])
 
     def overlaps(self, other: "Extract") -> bool:
@@ -177,3 +177,8 @@ def parse_end(text: str) -> float:
     """Like `parse_time`, but a date means its last moment: what held at a date includes what was said on that day."""
     is_date = re.fullmatch(r"\d{4}-?\d\d-?\d\d", text.strip())
     return parse_time(f"{text.strip()}T23:59:59.999999" if is_date else text)
+
+
+def line_ends(text: str, start: int, stop: int) -> int:
+    """Of any kind. A CRLF that `stop` divides counts with what follows."""
+    return text.count("\n", start, stop) + text.count("\r", start, stop) - text.count("\r\n", start, stop + 1)
