@@ -3,11 +3,12 @@
 import asyncio
 import json
 import zlib
+from contextlib import ExitStack
 
 import aiohttp
 import pytest
 
-from tests.support import replies
+from tests.support import faults, replies
 from tests.support.conversations import Conversation, prose
 from tests.support.prompts import CHAT, PATHS
 from tests.support.provider import PING
@@ -34,6 +35,22 @@ async def test_f09_h3_events_and_pings_arrive_before_the_stream_ends(proxy, prov
     assert early.count(b"data: ") == 1
     assert early + rest == provider.last.sent
     assert response.headers["X-Accel-Buffering"] == "no"
+
+
+async def test_a_stream_that_came_whole_begins_before_its_receipt_and_ends_after_it(proxy, provider):
+    first = b'data: {"choices":[{"delta":{"content":"Forty."}}]}\n\n'
+    provider.script(Reply(), Reply(body=first + b"data: [DONE]\n\n", headers={"Content-Type": "text/event-stream"}))
+    await proxy.send(asking(CHAT, True))
+
+    with ExitStack() as held:
+        held.enter_context(faults.locked(proxy))
+        async with proxy.open(asking(CHAT, True)) as response:
+            early = await response.content.readany()
+            held.close()
+            rest = await response.read()
+
+    assert (early, rest) == (first, b"data: [DONE]\n\n")
+    assert [receipt["outcome"] for receipt in await proxy.receipts()] == ["complete"] * 2
 
 
 @streamed_or_not

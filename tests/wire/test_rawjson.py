@@ -1,5 +1,6 @@
 import codecs
 import json
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -44,6 +45,38 @@ def test_elements_keep_their_bytes(case):
     pieces = [raw[span] for span in rawjson.element_spans(raw)]
     assert [bytes(each) for each in rawjson.elements(raw)] == pieces
     assert json.loads(rawjson.array(pieces)) == value
+
+
+MESSAGES = st.lists(st.fixed_dictionaries({"role": VALUES}), min_size=1, max_size=3)
+# Lists that look like the history lie before it, inside it and after it.
+REQUESTS = st.fixed_dictionaries(
+    {
+        "a": VALUES | st.fixed_dictionaries({"messages": MESSAGES}),
+        "messages": st.lists(st.fixed_dictionaries({"role": VALUES | MESSAGES}), max_size=6),
+        "z": VALUES | MESSAGES,
+    }
+)
+
+
+@seeded
+@given(spelled(REQUESTS), st.integers(1, 60))
+def test_a_history_that_is_read_in_pieces_is_the_same(case, piece):
+    raw = case[1]
+    with mock.patch.object(rawjson, "_PIECE", piece):
+        spans, found = rawjson.members_and_elements(raw, "messages")
+    assert spans == rawjson.members(raw)
+    if raw.count(b'"messages"') == 1 and case[0]["messages"] and len(raw) > piece:
+        assert found == rawjson.elements(raw[spans["messages"]])
+    else:
+        assert found is None
+
+
+@pytest.mark.parametrize("flaw", [(b"17}", b"17,}"), (b"17}", b"17}]"), (b"]}", b'],"messages":[]}'), (b"]}", b"]")])
+def test_a_flaw_in_any_piece_of_a_history_is_refused(flaw, monkeypatch):
+    monkeypatch.setattr(rawjson, "_PIECE", 30)
+    raw = rawjson.encode({"messages": [{"role": n} for n in range(40)]})
+    with pytest.raises(MalformedError):
+        rawjson.members_and_elements(raw.replace(*flaw), "messages")
 
 
 @seeded

@@ -17,14 +17,15 @@ _LONGEST_LINE = 400
 _SHORTEST_FACT = 20
 _LINE_END = re.compile(r"\n")
 # A call's arguments are JSON, where a file's lines end in an escape and each argument starts anew.
-_ARGUMENT_LINE_END = re.compile(r'\n|(?:(?<!\\)|(?<=[^\\]\\\\))\\n|(?<=[{,])\s?(?="\w{1,60}": ?")')
+_ARGUMENT_LINE_END = re.compile(r'\n|\\n(?:(?<!\\\\n)|(?<=[^\\]\\\\\\n))|(?<=[{,])\s?(?="\w{1,60}": ?")')
 _ARGUMENT = re.compile(r'"(\w+)": ?"')
 # By convention, an edit's argument for the text that it replaces.
 _REPLACED = re.compile(r"(?i:old|original|search)(?:[_A-Z]|$)")
 # What viewers, searches and diffs put in front of a line.
 _GUTTER = re.compile(r"(?:(?:[\w./-]{1,200}[:-])?\d+[:\t→|-]|[+>-])\s*")
 _WORD = re.compile(r"[\w./@][\w./@#-]{3,}\w")
-_NAME_LIKE = re.compile(r"\w[_./]\w|[a-z][A-Z]|[A-Za-z]\d|\d{4}")
+# As in a_b, aB, a1 or 1234. A pattern that opens with a set of characters skips the others quickly.
+_NAME_LIKE = re.compile(r"[_./A-Z\d](?:(?<=\w[_./])\w|(?<=[a-z][A-Z])|(?<=[A-Za-z]\d)|(?<=\d)\d{3})")
 _PROSE = re.compile(r" (?:[^\W\d_]++,? ){4}")
 # As a program reports one, and not as source code raises or catches it.
 _FAILURE = re.compile(r"(?:[Ee]rror|Exception|ERROR|FAILED|FAIL|fatal|panic)(?:: +\S|\[E\d| TS\d| \S+::)")

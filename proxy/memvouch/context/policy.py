@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from memvouch.context.essentials import JUST_READ_SHARE
 from memvouch.context.turns import Track
 from memvouch.settings import FoldSettings
+from memvouch.wire.lazy import lazy
 from memvouch.wire.protocol import Usage
 
 # A fold keeps this share of the history, but no more than `keep_tokens` and no less than this share of that.
@@ -36,7 +37,7 @@ class Tariff(Struct, frozen=True):
     window: int | None = None
 
 
-class Outlook(Struct, frozen=True, kw_only=True):
+class Outlook(Struct, frozen=True, kw_only=True, dict=True):
     settings: FoldSettings
     tariff: Tariff
     # The account as the last request left it, and how long ago that was. None if it left nothing in this cache.
@@ -59,13 +60,13 @@ class Outlook(Struct, frozen=True, kw_only=True):
         """What the provider should have in its cache, if it caches and its entry still lives."""
         return self.track.tokens if self.idle is not None and self.track.tokens >= self.tariff.smallest_cached else 0
 
-    @property
+    @lazy
     def warm(self) -> bool:
         alive = (self.idle or 0) <= max(self.tariff.lifetime, self.track.outlived)
         caches = self.track.misses < _MISSES_UNTIL_COLD and self.tariff.read < self.tariff.write
         return self.expected_read > 0 and alive and caches
 
-    @property
+    @lazy
     def window(self) -> float | None:
         """What fits safely: by the model's stated window, or by a size that the provider has refused."""
         stated = self.tariff.window and self.tariff.window / self.track.scale
@@ -75,12 +76,12 @@ class Outlook(Struct, frozen=True, kw_only=True):
     def near_window(self) -> bool:
         return self.window is not None and self.tokens > self.window
 
-    @property
+    @lazy
     def _keep(self) -> float:
         room = float("inf") if self.window is None else max(0, self.window - self.stable - self.newest) / 2
         return min(self.settings.keep_tokens, room)
 
-    @property
+    @lazy
     def budget(self) -> int:
         return int(min(self._keep, _KEPT_SHARE * max(self._keep, self.original)))
 
@@ -89,7 +90,7 @@ class Outlook(Struct, frozen=True, kw_only=True):
         """A client that never caches would otherwise be folded anew on every request."""
         return max(200, self._keep / 4, self.newest if self.track.tokens and not self.near_window else 0)
 
-    @property
+    @lazy
     def floor(self) -> int:
         """Until there is a plan, a guess that costs nothing."""
         return self.planned or self.newest + (self.track.floor or self.stable + self.budget)

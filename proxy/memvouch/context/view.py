@@ -4,7 +4,6 @@ import hashlib
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +12,8 @@ from memvouch.context.history import Count, History
 from memvouch.evidence.sources import Span
 from memvouch.wire import edits, markers
 from memvouch.wire.conversation import Conversation
-from memvouch.wire.edits import Change
+from memvouch.wire.edits import Change, Rendered
+from memvouch.wire.lazy import lazy
 
 
 class Digest(Struct, frozen=True):
@@ -82,6 +82,19 @@ class View:
         self.edit, self.proof = edit or Edit(), proof or Proof()
         self.id = self.edit.id
         self._saved: tuple[Count, int] | None = None
+        # Handed on to the views that add to this one, so that each piece is counted and rendered once.
+        self._counted: dict[tuple[Count, str], int] = {}
+        self._rendered: Rendered = {}
+
+    def knowing(self, other: "View") -> "View":
+        """This view, with what another of the same conversation has worked out."""
+        self._counted, self._rendered = other._counted, other._rendered
+        return self
+
+    def tokens_of(self, text: str, count: Count) -> int:
+        if (tokens := self._counted.get((count, text))) is None:
+            tokens = self._counted[count, text] = count(text)
+        return tokens
 
     def then(self, edit: Edit, proof: Proof) -> "View":
         proof = proof if edit.erased_from is None else Proof()
@@ -96,13 +109,13 @@ class View:
             erased_from=min(erased_from, default=None),
             stripped=spans([*positions(self.edit.stripped), *positions(edit.stripped)]),
         )
-        return View(merged, self.proof.then(proof))
+        return View(merged, self.proof.then(proof)).knowing(self)
 
-    @cached_property
+    @lazy
     def removed(self) -> frozenset[int]:
         return frozenset(positions(self.edit.removed))
 
-    @cached_property
+    @lazy
     def changes(self) -> dict[int, Change]:
         edit, changes = self.edit, defaultdict[int, Change](Change)
         for at, stubs in edit.stubs.items():
@@ -119,7 +132,7 @@ class View:
             changes[at].strip_thinking = True
         return dict(changes)
 
-    @cached_property
+    @lazy
     def proof_sha256(self) -> str:
         # With ASCII keys and no numbers, sorted compact JSON is the RFC 8785 form.
         return hashlib.sha256(msgspec.json.encode(self.proof.published(), order="sorted")).hexdigest()
@@ -127,7 +140,7 @@ class View:
     def render(self, conversation: Conversation) -> bytes:
         if not (self.removed or self.changes):
             return conversation.request.body
-        return edits.render(conversation, self.removed, self.changes)
+        return edits.render(conversation, self.removed, self.changes, self._rendered)
 
     def with_cache_marker(self, body: bytes, conversation: Conversation) -> bytes:
         """The rendered `body` with a marker at the end of what no fold changes, so the next can read that much."""
@@ -142,8 +155,11 @@ class View:
             saved = sum(history.tokens_between(*span) for span in self.edit.removed)
             for at, change in self.changes.items():
                 entry = history.entries[at]
-                saved += sum(entry.sizes[number] - count(stub) for number, stub in change.stubs.items())
-                saved += entry.reasoning_tokens * change.strip_thinking - count(change.before) - count(change.after)
+                saved += sum(entry.sizes[number] for number in change.stubs)
+                saved += entry.reasoning_tokens * change.strip_thinking
+                saved -= sum(
+                    self.tokens_of(text, count) for text in (*change.stubs.values(), change.before, change.after)
+                )
             self._saved = count, saved
         return self._saved[1]
 

@@ -72,29 +72,36 @@ class _Basket:
     """What has been picked, and the weight of each fact that is still untold."""
 
     def __init__(self, untold: dict[str, float], leaving: Collection[Text], shown: Picks) -> None:
-        self._untold, self._leaving = dict(untold), leaving
+        self._untold, self._leaving = defaultdict(float, untold), leaving
         self.picks = {text: list(spans) for text, spans in shown.items()}
 
     def told(self, lines: Block) -> None:
         for line in lines:
             for fact in line.facts:
-                self._untold.pop(fact, None)
+                self._untold[fact] = 0.0
 
     def appraise(self, text: Text, block: Block, *, alone: bool = False) -> tuple[float, float, Block]:
         """The telling part of `block`: its worth for each token, its price, and its lines."""
-        weight = self._untold.get
-        gains = [sum([weight(fact, 0) for fact in line.facts]) for line in block]
+        weight = self._untold.__getitem__
+        gains = [sum(map(weight, line.facts)) for line in block]
         if not (least := _EDGE * max(gains)):
             return 0, 0, []
-        telling = [at for at, gain in enumerate(gains) if gain >= least]
-        lines = block[telling[0] : telling[-1] + 1]
+        first, last = 0, len(block) - 1
+        while gains[first] < least:
+            first += 1
+        while gains[last] < least:
+            last -= 1
+        lines = block[first : last + 1]
         price = text.tokens_in((lines[0].span[0], lines[-1].span[1])) + _GAP_TOKENS
         if not alone:
-            captions = self._captions(text)
-            price += sum(each.tokens_in(span) for each, span in captions)
-            price += HEADING_TOKENS * sum(each not in self.picks for each in {text, *(each for each, _ in captions)})
-        facts = {fact: None for line in lines for fact in line.facts}
-        return sum([weight(fact, 0) for fact in facts]) / price, price, lines
+            headings = int(text not in self.picks)
+            for each, span in self._captions(text):
+                price += each.tokens_in(span)
+                headings += each is not text and each not in self.picks
+            price += HEADING_TOKENS * headings
+        if first == last:
+            return gains[first] / price, price, lines
+        return sum(map(weight, {fact: None for line in lines for fact in line.facts})) / price, price, lines
 
     def add(self, text: Text, lines: Block) -> None:
         for each, span in (*self._captions(text), (text, (lines[0].span[0], lines[-1].span[1]))):

@@ -16,6 +16,10 @@ _NAME = (
 _FIELD = re.compile(rf"(?:{_NAME}|\Atoken|authorization)\Z", re.IGNORECASE)
 _TOKEN_PREFIXES = ("sk-", "k_live_", "k_test_", "gsk_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox")
 _NAME_HINTS = ("pass", "secret", "key", "token")
+# What each pattern with those hints needs, in lower case. It is found many times faster than they are.
+_NAME_GIVEN_A_VALUE = re.compile(
+    r"""(?:passw(?:or)?d|passphrase|_pass|secret|key|token)(?:\\?["']?[ \t]{0,20}[:=]| is)|--password"""
+)
 # Hints are looked for in blocks of whole lines, so that one word does not have a large file searched.
 _BLOCK = re.compile(r"(?s:.){1,400}+.*+")
 # A key may follow a letter of an unspaced script, or an escaped line break in a tool call's JSON.
@@ -95,13 +99,16 @@ def mask(text: str, known: Collection[str] = ()) -> tuple[str, set[str]]:
 
     def hide_all(match: re.Match[str]) -> str:
         block, lowered = match[0], match[0].lower()
+        is_given = _NAME_GIVEN_A_VALUE.search(lowered)
         for hints, pattern in patterns:
-            if any(hint in lowered for hint in hints):
+            if (is_given or hints.isdisjoint(_NAME_HINTS)) and any(hint in lowered for hint in hints):
                 block = pattern.sub(hide, block)
         return block
 
     whole = text.lower()
     present = {hint for hint in _HINTS if hint in whole}
+    if not (present or known):
+        return text, found
     if patterns := [(held, pattern) for hints, pattern in _PATTERNS if (held := present.intersection(hints))]:
         text = _BLOCK.sub(hide_all, _PRIVATE_KEY.sub(hide, text) if "key" in present else text)
     for secret in sorted({*sorted(known)[:_MOST_KNOWN], *found}, key=lambda value: (-len(value), value)):

@@ -1,6 +1,7 @@
 """Reads and decodes bodies, within a limit that holds before the memory is spent."""
 
 import asyncio
+import io
 import sys
 import zlib
 from collections.abc import Callable
@@ -19,6 +20,8 @@ else:
 LARGEST_BODY = 64 << 20
 # Each member's end copies all the input after it. Fed whole, a body of tiny members would take hours.
 _SLICE = 8192
+# Copying this much takes about a millisecond.
+_LARGEST_COPY = 2 << 20
 _STREAMS: dict[str, Callable[[], Any]] = {
     "gzip": lambda: zlib.decompressobj(16 + zlib.MAX_WBITS),
     "x-gzip": lambda: zlib.decompressobj(16 + zlib.MAX_WBITS),
@@ -83,6 +86,11 @@ def too_large(limit: int) -> RefusalError:
     return RefusalError(413, "request_too_large", f"the body is over the limit of {limit >> 20} MiB, decoded")
 
 
+def payload(body: bytes) -> bytes | io.BytesIO:
+    """aiohttp sends a file piece by piece, and would copy bytes all at once."""
+    return body if len(body) <= _LARGEST_COPY // 2 else io.BytesIO(body)
+
+
 async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[bytes, bytes | None]:
     """The body as it was sent, and decoded; None if its encoding is not one that we know."""
     if (request.content_length or 0) > limit:
@@ -92,7 +100,8 @@ async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[byt
         chunks.append(chunk)
         if (size := size + len(chunk)) > limit:
             raise too_large(limit)
-    sent, encoding = b"".join(chunks), encoding_of(request)
+    sent = b"".join(chunks) if size <= _LARGEST_COPY else await asyncio.to_thread(b"".join, chunks)
+    encoding = encoding_of(request)
     if encoding not in _STREAMS:
         return sent, sent if encoding in READABLE else None
     decoder = Decoder(encoding)

@@ -1,6 +1,6 @@
 """The receipt phase: prices the request, learns from its usage, and commits it all with the reply."""
 
-import hashlib
+import asyncio
 import hmac
 import secrets
 
@@ -22,15 +22,30 @@ from memvouch.store.sql import allowances
 from memvouch.wire.answers import Answer
 from memvouch.wire.protocol import Usage
 
+# Hashing this much takes about as long as handing it to a thread.
+_LARGEST_HASHED_INLINE = 64_000
+
+
+def begin(job: Job) -> None:
+    """To be called as `job.body` leaves."""
+    if job.captured and len(job.body) > _LARGEST_HASHED_INLINE:
+        hashed = asyncio.get_running_loop().run_in_executor(None, _hmac, job.captured.scope.secret, job.body)
+        job.hashing = job.body, hashed
+
+
+def _hmac(key: bytes, body: bytes) -> str:
+    return hmac.digest(key, body, "sha256").hex()
+
 
 async def conclude(job: Job, answer: Answer, memory: Memory) -> bool:
     """Says whether the receipt is committed. If not, it waits in the spool."""
     receipt, captured, batch = job.receipt, job.captured, Batch()
     receipt.outcome, receipt.usage, receipt.cost = answer.outcome, answer.usage, _price(job, answer.usage)
     receipt.proof_sha256 = job.view.proof_sha256
-    if captured:
-        key, body = captured.scope.secret, job.body
-        receipt.forwarded_hmac = await offload(len(body) // 200, lambda: hmac.digest(key, body, hashlib.sha256).hex())
+    if job.hashing and job.hashing[0] is job.body:
+        receipt.forwarded_hmac = await job.hashing[1]
+    elif captured:
+        receipt.forwarded_hmac = await offload(len(job.body) // 200, lambda: _hmac(captured.scope.secret, job.body))
     if captured and receipt.tokens.forwarded is not None:
         receipt.outline = outline.of(captured.scope, captured.history, job.view, receipt.tokens.forwarded)
     if captured and (turn := job.turn_so_far()):

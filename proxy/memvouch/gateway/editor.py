@@ -16,6 +16,7 @@ from memvouch.gateway.job import Job
 from memvouch.memory import replay
 from memvouch.memory.capture import Captured, Origin
 from memvouch.memory.journal import PATIENCE
+from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.settings import Capture, Compress, FoldSettings
 from memvouch.store import StaleError, StoreError, TurnTakenError
@@ -23,6 +24,8 @@ from memvouch.wire.conversation import Request
 from memvouch.wire.rawjson import MalformedError
 
 _TRIES = 3
+# Putting a source into a batch is as much work as reading this much text.
+_PER_SOURCE = 8
 log = logging.getLogger(__name__)
 
 
@@ -119,7 +122,16 @@ class Editor:
     async def _replay(self, job: Job, captured: Captured, turn: Turn | None) -> None:
         job.view = await replay.view(self._store, captured.scope, turn.track.edit if turn else "", captured.cached_view)
         await mending.mend(job, captured, self._memory)
-        job.body, captured.transcript.view = job.view.render(captured.history.conversation), job.view
+        view = captured.transcript.view = job.view
+        history = captured.history
+
+        def render() -> bytes:
+            view.tokens_saved(history, job.count)
+            return view.render(history.conversation)
+
+        # A view that has just been read from the store has all its text still to count.
+        size = len(history.conversation.request.body) // (100 if view is captured.cached_view else 4)
+        job.body = await offload(size if view.id else 0, render)
         job.receipt.state = "replayed" if job.view.id else "unchanged"
         if turn:
             job.track, job.shadow = turn.track, turn.shadow
@@ -132,8 +144,9 @@ class Editor:
         elif compress is not Compress.OFF:
             decision = await folding.consider(job, history, job.view, outlook, self._memory)
             job.track, job.shadow, job.receipt.fold = decision.track, None, decision.reason
-            if decision.folded:
+            if decision.folded and decision.planned:
                 job.apply(*decision.folded)
+                job.view.knowing(decision.planned)
                 job.rewritten, job.receipt.state = True, "folded"
 
     async def _fold_in_shadow(self, job: Job, captured: Captured, track: Track) -> None:
@@ -143,9 +156,9 @@ class Editor:
         view = await replay.view(self._store, captured.scope, track.edit, job.view)
         outlook = folding.outlook_of(job, history, view, track, self._settings)
         decision = await folding.consider(job, history, view, outlook, self._memory)
-        if decision.folded:
+        if decision.folded and decision.planned:
             job.edits.append(decision.folded[:2])
-            view = View(*decision.folded[:2])
+            view = decision.planned
         tokens = job.receipt.tokens.shadow = history.tokens - view.tokens_saved(history, job.count)
         job.shadow = replace(decision.track, edit=view.id, original=history.tokens, tokens=tokens)
         job.receipt.state, job.receipt.fold = "shadow", decision.reason
@@ -154,7 +167,7 @@ class Editor:
         if job.receipt.tokens.recalled:
             job.receipt.state = "folded_and_injected" if job.receipt.state == "folded" else "injected"
         job.measure()
-        batch = self._memory.batch_of(captured.new)
+        batch = await offload(_PER_SOURCE * len(captured.new), lambda: self._memory.batch_of(captured.new))
         batch.edits, batch.claim = job.edits, job.turn_so_far()
         try:
             await self._store.commit(captured.scope, batch, PATIENCE)

@@ -22,6 +22,8 @@ class Decision(Struct, frozen=True):
     reason: str
     # The verified fold and the request that it makes, if one was due.
     folded: tuple[Edit, Proof, bytes] | None = None
+    # The view in which that fold was counted and rendered.
+    planned: View | None = None
 
     @property
     def track(self) -> Track:
@@ -62,15 +64,19 @@ async def consider(job: Job, history: History, view: View, outlook: Outlook, mem
     strict = job.options.compress is Compress.STRICT
     cited = {id_ for ids in view.edit.cited.values() for id_ in ids}
     lapsed = await memory.lapsed(job.captured.scope, cited) if job.captured and cited else ()
-    edit = await asyncio.to_thread(fold.plan, history, view, outlook.budget, job.count, strict=strict, lapsed=lapsed)
-    planned = View(replace(edit, id=new_edit_id()))
-    outlook = replace(outlook, planned=history.tokens - planned.tokens_saved(history, job.count))
+
+    def plan() -> tuple[View, int]:
+        edit = fold.plan(history, view, outlook.budget, job.count, strict=strict, lapsed=lapsed)
+        planned = View(replace(edit, id=new_edit_id()))
+        return planned, planned.tokens_saved(history, job.count)
+
+    planned, saved = await asyncio.to_thread(plan)
+    outlook = replace(outlook, planned=history.tokens - saved)
     due, reason = policy.decide(outlook)
     if due and job.captured:
         await memory.secure(job.captured.scope, job.captured.new)
-    return Decision(
-        outlook, reason, await asyncio.to_thread(_verified, history, view, planned, strict, unbound) if due else None
-    )
+    folded = await asyncio.to_thread(_verified, history, view, planned, strict, unbound) if due else None
+    return Decision(outlook, reason, folded, planned)
 
 
 def _verified(history: History, last: View, planned: View, strict: bool, unbound: bool) -> tuple[Edit, Proof, bytes]:

@@ -1,5 +1,7 @@
 """One model request on its way through the pipeline. Each phase reads it and adds to it."""
 
+import asyncio
+
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -50,6 +52,8 @@ class Job(Struct, kw_only=True):
     edits: list[tuple[Edit, Proof]] = []
     # None for a request that does not advance the view.
     turn: Turn | None = None
+    # A body that was sent, and its HMAC, which is worked out while the provider answers.
+    hashing: tuple[bytes, asyncio.Future[str]] | None = None
 
     def apply(self, edit: Edit, proof: Proof, body: bytes) -> None:
         self.edits.append((edit, proof))

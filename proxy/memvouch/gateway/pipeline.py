@@ -71,7 +71,7 @@ class Pipeline:
     async def _identify(self, leg: Leg, protocol: Protocol, caller: Caller, body: bytes) -> Job:
         parsed, now, route = None, time.time(), leg.route
         with suppress(MalformedError):
-            parsed = await offload(len(body) // 200, lambda: Request(protocol, body))
+            parsed = await offload(len(body) // 100, lambda: Request(protocol, body))
         end_user, model = (parsed.end_user, parsed.model) if parsed else ("", "")
         receipt = blank_receipt(protocol, parsed, leg.upstream, now)
         receipt.caller, receipt.integration_path = caller.id or None, self._memory.actor.integration_path or "proxy"
@@ -99,7 +99,8 @@ class Pipeline:
         async def forward() -> aiohttp.ClientResponse:
             if job.body is not original:
                 leg.headers.popall("Content-Encoding", None)
-            return await leg.send(sent if job.body is original else job.body)
+            closing.begin(job)
+            return await leg.send(bodies.payload(sent if job.body is original else job.body))
 
         async def conclude(answer: Answer) -> bool:
             if escort:

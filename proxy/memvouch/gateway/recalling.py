@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from memvouch.context import verify
 from memvouch.context.history import History
-from memvouch.context.view import Edit, View, new_edit_id
+from memvouch.context.view import Edit, Proof, View, new_edit_id
 from memvouch.evidence import authority, borrowed, fence, query, quoting
 from memvouch.evidence.gate import PASSED, Inquiry, Verdict
 from memvouch.evidence.sources import Authority, Kind, Source
@@ -63,10 +63,14 @@ async def recall(job: Job, history: History, memory: Memory, keep_tokens: int) -
             injections={position: text},
             cited={position: list(dict.fromkeys(each.source.id for each in evidence))},
         )
-        body = job.view.then(edit, job.view.proof).render(history.conversation)
-        sent, last = history.conversation.request, job.body
-        job.apply(edit, await offload(len(body) // 20, lambda: verify.injection(sent, last, body, evidence)), body)
-        job.receipt.tokens.recalled = job.count(text)
+        sent, last, view = history.conversation.request, job.body, job.view.then(edit, job.view.proof)
+
+        def verified() -> tuple[Proof, bytes]:
+            body = view.render(history.conversation)
+            return verify.injection(sent, last, body, evidence), body
+
+        job.apply(edit, *await offload(len(last) // 20, verified))
+        job.receipt.tokens.recalled = job.view.tokens_of(text, job.count)
 
 
 def _question(history: History, already_sent: int) -> tuple[int, str]:

@@ -94,7 +94,8 @@ async def relay(
         await asyncio.shield(concluding)
 
     try:
-        if content.is_eof() and not content.exception():
+        is_events = is_stream(answer) and answer.status == 200
+        if content.is_eof() and not content.exception() and not is_events:
             body = already_read + content.read_nowait()
             listener.feed(body)
             await conclude_once()
@@ -102,11 +103,16 @@ async def relay(
         response = web.StreamResponse(status=answer.status, headers=headers)
         await response.prepare(request)
         while chunk := already_read or await _next(content):
+            # The first event does not wait for those that came with it to be read, or for their receipt.
+            cut = chunk.find(b"\n\n") + 2 if is_events and b"\n\n" in chunk else len(chunk)
+            chunk, already_read, is_events = chunk[:cut], chunk[cut:], False
             listener.feed(chunk)
-            already_read, left = b"", None if left is None else left - len(chunk)
+            left = None if left is None else left - len(chunk)
             if listener.ended or left == 0:
                 await conclude_once()
             await response.write(chunk)
+            if already_read:
+                await asyncio.sleep(0)  # uvloop sends what was written once the loop has turned.
         if chunk is None:
             await conclude_once("incomplete")
             # Ending the body in good order would pass a fragment off as the whole answer.

@@ -120,5 +120,8 @@ class JsonLines(logging.Formatter):
 def log_to_stderr() -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(JsonLines())
+    # No line says where it came from, and finding out takes longer than writing it.
+    logging._srcfile = None  # The Logging HOWTO names this switch.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("memvouch").setLevel(logging.INFO)

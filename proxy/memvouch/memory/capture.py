@@ -19,6 +19,8 @@ from memvouch.wire.items import Item, Role
 
 # What providers add around each message.
 _MESSAGE_TOKENS = 4
+# Hashing for one source is as much work as reading this much text.
+_PER_SOURCE = 32
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -63,13 +65,21 @@ class Capturer:
     async def read(self, scope: Scope, request: Request, origin: Origin, counter: Counter) -> Captured:
         held = request.protocol.server_history(request.fields)
         seed = identity.keyed(scope, request.protocol.name.encode(), origin.private_to.encode(), held.encode())
-        key = identity.keyed(scope, seed, request.opening)
-        earlier, shared = self.transcripts.closest(key, request, scope.erasures)
+
+        def recognise() -> tuple[bytes, Transcript | None, int]:
+            key = identity.keyed(scope, seed, request.opening)
+            return key, *self.transcripts.closest(key, request, scope.erasures)
+
+        # The first messages are read anew each time, and the rest only compared.
+        first = sum(map(len, (request.fields.history or [request.body])[:3]))
+        key, earlier, shared = await offload(first // 10 + len(request.body) // 200, recognise)
         known = earlier.items[:shared] if earlier else ()
         unread = sum(map(len, request.raws[len(request.lead) + shared :]))
-        conversation = await offload(unread, lambda: Conversation(request, known))
+        conversation = await offload(unread + shared, lambda: Conversation(request, known))
 
-        reused = min(sum(item.role is not Role.INSTRUCTION for item in known), conversation.newest)
+        later = conversation.everything[len(request.lead) + shared :]
+        reused = len(conversation.items) - sum(item.role is not Role.INSTRUCTION for item in later)
+        reused = min(reused, conversation.newest)
         # An opening alone says too little about which conversation this is.
         if not earlier or earlier.counted_with != counter.name or reused < 2:
             reused, unread = 0, len(request.body)
@@ -86,7 +96,7 @@ class Capturer:
             slides |= realigned and not reused
         except StoreError as error:
             failure, new = error, _withheld(scope, start.parent, sources, newest, origin)
-        _extend(scope, seed, entries, trails, drafts)
+        await offload(_PER_SOURCE * len(drafts), lambda: _extend(scope, seed, entries, trails, drafts))
 
         frame = conversation.frame()
         if earlier and earlier.counted_with == counter.name and earlier.frame == frame:
@@ -125,7 +135,8 @@ class Capturer:
         """Sets each source's id. Returns the new ones, and whether the first was found in mid-conversation."""
         links = [source.link for source in sources]
         linked = await self._store.linked(scope, set(links))
-        ids = list(identity.assign(scope, parent, links, linked, newest=newest, observed_at=origin.observed_at))
+        assigned = identity.assign(scope, parent, links, linked, newest=newest, observed_at=origin.observed_at)
+        ids = await offload(_PER_SOURCE * len(links), lambda: list(assigned))
         stored = {source.id: source for source in linked}
         if realigned := {source.parent for source in linked}.intersection(ids).difference(stored):
             stored |= {source.id: source for source in await self._store.sources(scope, realigned)}

@@ -16,6 +16,7 @@ from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.options import Options
 from memvouch.gateway.routes import Route
 from memvouch.gateway.upstreams import Upstream, Upstreams
+from memvouch.memory.offload import offload
 from memvouch.settings import Settings
 from memvouch.wire import rawjson
 from memvouch.wire.rawjson import Json, MalformedError
@@ -58,7 +59,9 @@ class Call(Struct, frozen=True):
         if decoded is None:
             raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
         try:
-            return msgspec.convert(rawjson.decode(rawjson.as_utf8(decoded)), kind)
+            return await offload(
+                len(decoded) // 20, lambda: msgspec.convert(rawjson.decode(rawjson.as_utf8(decoded)), kind)
+            )
         except (MalformedError, RecursionError):
             raise RefusalError(400, "invalid_request", "the body is not valid JSON") from None
         except msgspec.ValidationError as error:

@@ -1,5 +1,6 @@
 """The server's one entrance: guards each request, hands it to its surface, and reports it."""
 
+import asyncio
 import logging
 import re
 from functools import cached_property, lru_cache
@@ -82,7 +83,8 @@ class Front:
             report.status = response.status
         finally:
             if path not in _PROBES:
-                self._telemetry.finished(request.method, report)
+                # After the answer has left.
+                asyncio.get_running_loop().call_soon(self._telemetry.finished, request.method, report)
         return response
 
     async def _dispatch(self, request: web.BaseRequest, route: Route, report: Report) -> web.StreamResponse:

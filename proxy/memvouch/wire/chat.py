@@ -98,17 +98,21 @@ class _Chunks(Assembler):
         self._usage: Any = None
 
     def take(self, event: Json) -> None:
-        self._usage = event.get("usage") or as_object(event.get("x_groq")).get("usage") or self._usage
-        self.failed |= bool(event.get("error"))
-        for choice in as_objects(event.get("choices")):
-            if choice.get("index"):
+        """It runs for every token, so what is seldom there is only looked for."""
+        if "usage" in event or "x_groq" in event:
+            self._usage = event.get("usage") or as_object(event.get("x_groq")).get("usage") or self._usage
+        if event.get("error"):
+            self.failed = True
+        choices = event.get("choices")
+        for choice in choices if isinstance(choices, list) else ():
+            if not isinstance(choice, dict) or choice.get("index"):
                 continue
             self._finish = choice.get("finish_reason") or self._finish
             delta = as_object(choice.get("delta"))
             self._text.append(as_text(delta.get("content")))
-            for piece in as_objects(delta.get("tool_calls")):
+            for piece in as_objects(delta["tool_calls"]) if "tool_calls" in delta else ():
                 self._take_call(piece.get("index"), piece.get("id"), piece.get("function") or piece.get("custom"))
-            if legacy := as_object(delta.get("function_call")):
+            if "function_call" in delta and (legacy := as_object(delta["function_call"])):
                 self._take_call(None, legacy.get("name"), legacy)
 
     def _take_call(self, index: Any, id_: Any, piece: Any) -> None:

@@ -1,13 +1,13 @@
 """A request, split into its history and the rest. `Request` is cheap; `Conversation` reads the messages."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec import Raw
 
 from memvouch.wire import rawjson
 from memvouch.wire.chat import Chat
 from memvouch.wire.items import Item, Role, unmarked
+from memvouch.wire.lazy import lazy
 from memvouch.wire.messages import Messages
 from memvouch.wire.protocol import Fields, Protocol, Restraints
 from memvouch.wire.rawjson import MalformedError, as_object, as_objects, as_text
@@ -19,23 +19,25 @@ _LONGEST_MODEL_NAME = 200
 
 class Request:
     def __init__(self, protocol: Protocol, body: bytes) -> None:
-        self.protocol, self.body, self.fields = protocol, body, Fields(body)
+        self.protocol, self.body, self.fields = protocol, body, Fields(body, protocol.history_field)
         self.model = as_text(self.fields.get("model"))[:_LONGEST_MODEL_NAME]
         user = protocol.end_user(self.fields)
         self.end_user = str(user) if user or type(user) is int else ""
 
-    @cached_property
+    @lazy
     def is_bare_text(self) -> bool:
         """Responses takes one string for the whole input."""
         span = self.fields.spans.get(self.protocol.history_field)
         return self.protocol is RESPONSES and span is not None and self.body.startswith(b'"', span.start)
 
-    @cached_property
+    @lazy
     def raws(self) -> list[Raw]:
+        if self.fields.history:
+            return self.fields.history
         history = self.fields.raw(self.protocol.history_field)
         return [Raw(b'{"role":"user","content":%s}' % history)] if self.is_bare_text else rawjson.elements(history)
 
-    @cached_property
+    @lazy
     def lead(self) -> list[Item]:
         """The instructions that come before the first message. They may change on every request."""
         items: list[Item] = []
@@ -67,8 +69,9 @@ class Conversation:
         protocol, lead = request.protocol, request.lead
         self.request, self.protocol, self.model = request, protocol, request.model
         self.everything = [*lead, *known, *map(protocol.read_item, request.raws[len(lead) + len(known) :])]
-        self.instructions = [item for item in self.everything if item.role is Role.INSTRUCTION]
-        self.items = [item for item in self.everything if item.role is not Role.INSTRUCTION]
+        instruction = Role.INSTRUCTION
+        self.instructions = [item for item in self.everything if item.role is instruction]
+        self.items = [item for item in self.everything if item.role is not instruction]
         self.server_history = protocol.server_history(request.fields)
         self.is_side_request = protocol.is_side_request(request.fields, self.everything)
         # Where the input that follows the last reply begins.
@@ -76,7 +79,7 @@ class Conversation:
         while self.newest and self.items[self.newest - 1].role is not Role.MODEL:
             self.newest -= 1
 
-    @cached_property
+    @lazy
     def restraints(self) -> Restraints:
         found = self.protocol.restraints(self.request.fields, self.items, self.model)
         fold = found.edit or ("server_history" if self.server_history else found.fold)

@@ -20,22 +20,34 @@ class Change(Struct):
     strip_thinking: bool = False
 
 
-def render(conversation: Conversation, removed: Container[int], changes: Mapping[int, Change]) -> bytes:
-    request, protocol = conversation.request, conversation.protocol
+# By position: an item as it came, its change, and the bytes that the two gave.
+Rendered = dict[int, tuple[Raw, Change, bytes]]
+# A join of `Raw`s holds the GIL, and a long one of `bytes` does not.
+_JOINED_AT_ONCE = 64
+
+
+def render(
+    conversation: Conversation, removed: Container[int], changes: Mapping[int, Change], known: Rendered | None = None
+) -> bytes:
+    """`known` spares the conversation's next request the work on items that are changed alike."""
+    request, protocol, known = conversation.request, conversation.protocol, {} if known is None else known
     kept: list[bytes | Raw] = []
-    position = -1
+    position, instruction = -1, Role.INSTRUCTION
     for item in conversation.everything:
-        if item.role is Role.INSTRUCTION:
+        if item.role is instruction:
             kept.append(item.raw)
-            continue
-        position += 1
-        if position not in removed:
-            kept.append(_changed(protocol, item, changes[position]) if position in changes else item.raw)
+        elif (position := position + 1) not in removed:
+            if change := changes.get(position):
+                if not (last := known.get(position)) or last[0] != item.raw or last[1] != change:
+                    last = known[position] = item.raw, change, _changed(protocol, item, change)
+                kept += [last[2]] if last[2] else []
+            else:
+                kept.append(item.raw)
     span = request.fields.spans[protocol.history_field]
     if request.is_bare_text:
         message = bytes(kept[0])
         return rawjson.splice(request.body, span, message[rawjson.locate(message, ("content",))])
-    history = b",".join(filter(None, kept))
+    history = b",".join([b",".join(kept[at : at + _JOINED_AT_ONCE]) for at in range(0, len(kept), _JOINED_AT_ONCE)])
     return b"".join((request.body[: span.start + 1], history, request.body[span.stop - 1 :]))
 
 

@@ -25,8 +25,10 @@ class Usage(Struct, frozen=True):
 class Fields:
     """The top-level members of a request, decoded only when asked for."""
 
-    def __init__(self, body: bytes) -> None:
-        self.body, self.spans = body, rawjson.members(body)
+    def __init__(self, body: bytes, history_field: str = "") -> None:
+        self.body = body
+        # The history's items, if they were split on the way.
+        self.spans, self.history = rawjson.members_and_elements(body, history_field)
 
     def raw(self, key: str) -> bytes:
         return self.body[self.spans[key]] if key in self.spans else b""

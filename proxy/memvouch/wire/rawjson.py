@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -25,6 +26,8 @@ _OBJECT_END = re.compile(rb"\s*(?:\{\s*)?\}\s*")
 _BEFORE_ELEMENT = re.compile(rb"\s*[\[,]\s*")
 # Escaped backslashes and whole pairs are consumed first, so that only a true lone half is captured.
 _SURROGATE = re.compile(rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+# The decoder holds the GIL for about a tenth of a millisecond over this much.
+_PIECE = 32_000
 
 
 class MalformedError(ValueError):
@@ -90,6 +93,45 @@ def elements(raw: bytes) -> list[Raw]:
         return _ELEMENTS.decode(raw)
     except (ValueError, RecursionError):
         return [Raw(raw[span]) for span in element_spans(raw)]
+
+
+def members_and_elements(raw: bytes, key: str) -> tuple[dict[str, slice], list[Raw] | None]:
+    """As `members`, with the elements of the array at `key` if it is a long one.
+
+    That array is read once, and in pieces, so that other threads can run in between.
+    """
+    opening = len(raw) > _PIECE and re.search(rb'"%s"\s*:\s*(\[)\s*\{\s*("\w+")' % key.encode(), raw)
+    if opening:
+        start = opening.end(1)
+        found, at = _leading_elements(raw, start, opening[2])
+        rest = raw[:start] + raw[at:]
+        with suppress(MalformedError):
+            spans = members(rest)
+            # If not, what was found is nested in another value.
+            if key in spans and spans[key].start == start - 1:
+                found += elements(rest[spans[key]])
+                return {name: _widened(span, start, at - start) for name, span in spans.items()}, found
+    return members(raw), None
+
+
+def _leading_elements(raw: bytes, at: int, first_key: bytes) -> tuple[list[Raw], int]:
+    """The elements from `at` on, but for the last few, and where those begin.
+
+    Where a piece ends is a guess. One that begins between two elements is an array only if it also ends between two.
+    """
+    between = re.compile(rb'\}\s*(,)\s*\{\s*(?:"role"|%s)' % first_key)
+    found, size = list[Raw](), _PIECE
+    while guess := between.search(raw, at + size):
+        try:
+            found += _ELEMENTS.decode(b"".join((b"[", memoryview(raw)[at : guess.start(1)], b"]")))
+            at, size = guess.end(1), _PIECE
+        except (ValueError, RecursionError):
+            size = 2 * (guess.end() - at)
+    return found, at
+
+
+def _widened(span: slice, at: int, by: int) -> slice:
+    return slice(span.start + by * (span.start >= at), span.stop + by * (span.stop > at))
 
 
 def locate(raw: bytes, path: Path) -> slice:

@@ -16,18 +16,20 @@ class EventSplitter:
         if self._after_cr:
             chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")
-        events = []
-        for piece in chunk.splitlines(keepends=True):
-            self._partial.append(piece)
-            if not piece.endswith((b"\n", b"\r")):
-                break
-            line = b"".join(self._partial).rstrip(b"\r\n").removeprefix(codecs.BOM_UTF8)
-            self._partial.clear()
-            if line.startswith(b"data:"):
-                self._data.append(line[5:].removeprefix(b" "))
-            elif not line and self._data:
-                events.append(b"\n".join(self._data))
-                self._data.clear()
+        lines, events, data = chunk.splitlines(), [], self._data
+        unended = [lines.pop()] if lines and not chunk.endswith((b"\n", b"\r")) else []
+        if lines and self._partial:
+            lines[0], self._partial = b"".join([*self._partial, lines[0]]), []
+        self._partial += unended
+        for line in lines:
+            if line[:6] == b"data: ":
+                data.append(line[6:])
+            elif bare := line and line.removeprefix(codecs.BOM_UTF8):
+                if bare.startswith(b"data:"):
+                    data.append(bare[5:].removeprefix(b" "))
+            elif data:
+                events.append(b"\n".join(data))
+                data.clear()
         return events
 
     def close(self) -> list[bytes]:
