@@ -8,7 +8,7 @@ import zlib
 import brotli
 import pytest
 
-from memvouch.gateway.bodies import LARGEST_BODY, zstd
+from memvouch.gateway.bodies import LARGEST_BODY, LARGEST_COPY, zstd
 from tests.support.conversations import Conversation, long_chat
 from tests.support.prompts import CHAT, MESSAGES, PATHS, RESPONSES
 from tests.support.proxy import PATIENCE
@@ -140,6 +140,20 @@ async def test_an_oversized_body_of_unknown_length_gets_a_413(proxy, provider):
 
     assert (answer.status, answer.json["error"]["code"]) == (413, "request_too_large")
     assert provider.requests == []
+
+
+async def test_a_large_body_arrives_whole_with_its_length_and_is_signed_for(proxy):
+    talk = Conversation(CHAT, ballast="x" * (2 * LARGEST_COPY + 7)).user("Hello.")
+
+    answer = await proxy.send(talk)
+    again = await proxy.send(talk)
+    other = await proxy.send(talk.assistant("Hi.").user("Bye."))
+
+    assert other.seen.raw == talk.encoded()
+    assert int(other.seen.headers["Content-Length"]) == len(other.seen.raw)
+    assert "Transfer-Encoding" not in other.seen.headers
+    hmacs = [(await proxy.receipt(each))["forwarded_hmac"] for each in (answer, again, other)]
+    assert hmacs[0] == hmacs[1] != hmacs[2]
 
 
 async def test_a_client_that_waits_for_100_continue_is_served(proxy):

@@ -54,6 +54,15 @@ def test_any_text_can_be_added_to_any_text(said, before, after):
     assert edited(CHAT, [user(said)], changes={0: Change(before, after)}) == [user(f"{before}\n\n{said}\n\n{after}")]
 
 
+def test_a_rendered_item_is_used_again_only_for_the_same_bytes_and_change():
+    known = {}
+    for said, added in (("Hi", "A"), ("Hi", "A"), ("Ho", "A"), ("Ho", "B")):
+        conversation = Conversation(Request(CHAT, json.dumps({"messages": [user(said)]}).encode()))
+        forwarded = render(conversation, (), {0: Change(after=added)}, known)
+        assert json.loads(forwarded)["messages"] == [user(f"{said}\n\n{added}")]
+        assert known[0][2] in forwarded
+
+
 def test_a_bare_input_stays_a_string():
     conversation = Conversation(Request(RESPONSES, b'{"input": "Hi", "store":false}'))
     assert render(conversation, (), {0: Change(after="Z")}) == rb'{"input": "Hi\n\nZ", "store":false}'

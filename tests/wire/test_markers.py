@@ -23,6 +23,15 @@ def test_a_new_marker_is_like_the_next_one(marker):
     assert json.loads(marked(conversation))["messages"] == [user([text("Hello", **marker)]), *rest]
 
 
+@pytest.mark.parametrize("short", ["", "system", "message", "top"])
+def test_the_marked_parts_hold_every_marker(short):
+    system, message, top = (SHORT if place == short else HOUR for place in ("system", "message", "top"))
+    conversation = parse(MESSAGES, user("Unmarked"), user([text("b", **message)]), system=[text("a", **system)], **top)
+    parts = markers.marked_parts(conversation)
+    assert markers.last_an_hour(parts) == (not short)
+    assert b"Unmarked" not in parts
+
+
 def test_a_top_level_marker_counts_as_the_next():
     conversation = parse(MESSAGES, user([text("a"), text("b")]), assistant(), user(), **HOUR)
     assert json.loads(marked(conversation, skip_last_block=True))["messages"][0] == user([text("a", **HOUR), text("b")])

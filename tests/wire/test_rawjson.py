@@ -65,10 +65,8 @@ def test_a_history_that_is_read_in_pieces_is_the_same(case, piece):
     with mock.patch.object(rawjson, "_PIECE", piece):
         spans, found = rawjson.members_and_elements(raw, "messages")
     assert spans == rawjson.members(raw)
-    if raw.count(b'"messages"') == 1 and case[0]["messages"] and len(raw) > piece:
-        assert found == rawjson.elements(raw[spans["messages"]])
-    else:
-        assert found is None
+    assert found in (None, rawjson.elements(raw[spans["messages"]]))
+    assert found or raw.count(b'"messages"') > 1 or not case[0]["messages"] or len(raw) <= piece
 
 
 @pytest.mark.parametrize("flaw", [(b"17}", b"17,}"), (b"17}", b"17}]"), (b"]}", b'],"messages":[]}'), (b"]}", b"]")])

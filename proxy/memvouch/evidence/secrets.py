@@ -106,7 +106,7 @@ def mask(text: str, known: Collection[str] = ()) -> tuple[str, set[str]]:
         return block
 
     whole = text.lower()
-    present = {hint for hint in _HINTS if hint in whole}
+    present = set(filter(whole.__contains__, _HINTS))
     if not (present or known):
         return text, found
     if patterns := [(held, pattern) for hints, pattern in _PATTERNS if (held := present.intersection(hints))]:

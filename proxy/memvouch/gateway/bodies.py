@@ -1,10 +1,9 @@
 """Reads and decodes bodies, within a limit that holds before the memory is spent."""
 
 import asyncio
-import io
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 import brotli
@@ -21,7 +20,7 @@ LARGEST_BODY = 64 << 20
 # Each member's end copies all the input after it. Fed whole, a body of tiny members would take hours.
 _SLICE = 8192
 # Copying this much takes about a millisecond.
-_LARGEST_COPY = 2 << 20
+LARGEST_COPY = 1 << 20
 _STREAMS: dict[str, Callable[[], Any]] = {
     "gzip": lambda: zlib.decompressobj(16 + zlib.MAX_WBITS),
     "x-gzip": lambda: zlib.decompressobj(16 + zlib.MAX_WBITS),
@@ -86,9 +85,10 @@ def too_large(limit: int) -> RefusalError:
     return RefusalError(413, "request_too_large", f"the body is over the limit of {limit >> 20} MiB, decoded")
 
 
-def payload(body: bytes) -> bytes | io.BytesIO:
-    """aiohttp sends a file piece by piece, and would copy bytes all at once."""
-    return body if len(body) <= _LARGEST_COPY // 2 else io.BytesIO(body)
+async def in_pieces(body: bytes) -> AsyncIterator[bytes]:
+    for at in range(0, len(body), LARGEST_COPY // 4):
+        yield body[at : at + LARGEST_COPY // 4]
+        await asyncio.sleep(0)
 
 
 async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[bytes, bytes | None]:
@@ -100,7 +100,7 @@ async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[byt
         chunks.append(chunk)
         if (size := size + len(chunk)) > limit:
             raise too_large(limit)
-    sent = b"".join(chunks) if size <= _LARGEST_COPY else await asyncio.to_thread(b"".join, chunks)
+    sent = b"".join(chunks) if size <= LARGEST_COPY else await asyncio.to_thread(b"".join, chunks)
     encoding = encoding_of(request)
     if encoding not in _STREAMS:
         return sent, sent if encoding in READABLE else None

@@ -33,12 +33,13 @@ class Decision(Struct, frozen=True):
 def outlook_of(job: Job, history: History, view: View, track: Track, settings: FoldSettings) -> Outlook:
     request, last = history.conversation.request, job.past.turn
     same_cache = last and (last.model, last.upstream) == (request.model, job.upstream.name)
-    caches = same_cache and not job.unfolded and request.protocol.asks_for_cache(request.body, request.model)
+    marked = markers.marked_parts(history.conversation)
+    caches = same_cache and not job.unfolded and request.protocol.asks_for_cache(marked, request.model)
     # A chat has no files to keep in view, and recall can bring back what each of its turns needs.
     is_chat = not history.has_steps
     return Outlook(
         settings=replace(settings, keep_tokens=settings.keep_tokens // 2) if is_chat else settings,
-        tariff=job.card.for_an_hour() if markers.last_an_hour(request.body) else job.card.tariff,
+        tariff=job.card.for_an_hour() if markers.last_an_hour(marked) else job.card.tariff,
         # What was learnt of one model says nothing of another.
         track=track if same_cache or not last else replace(track, misses=0, outlived=0, scale=1, refused=0),
         idle=max(0, job.time - last.time) if last and caches else None,

@@ -3,7 +3,7 @@
 import aiohttp
 from aiohttp import web
 
-from memvouch.gateway import upstreams
+from memvouch.gateway import bodies, upstreams
 from memvouch.gateway.routes import Route
 from memvouch.gateway.upstreams import Upstreams
 
@@ -16,4 +16,9 @@ class Leg:
 
     async def send(self, body: object) -> aiohttp.ClientResponse:
         url = self.upstream.url(self.route.path, self.request.raw_path.partition("?")[2], anthropic=self.anthropic)
-        return await self._providers.send(self.upstream, self.request.method, url, self.headers, body)
+        headers = self.headers
+        if isinstance(body, bytes) and len(body) > bodies.LARGEST_COPY:
+            # aiohttp would copy it all at once, on the event loop.
+            headers = headers.copy()
+            headers["Content-Length"], body = str(len(body)), bodies.in_pieces(body)
+        return await self._providers.send(self.upstream, self.request.method, url, headers, body)

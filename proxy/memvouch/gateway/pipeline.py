@@ -100,7 +100,7 @@ class Pipeline:
             if job.body is not original:
                 leg.headers.popall("Content-Encoding", None)
             closing.begin(job)
-            return await leg.send(bodies.payload(sent if job.body is original else job.body))
+            return await leg.send(sent if job.body is original else job.body)
 
         async def conclude(answer: Answer) -> bool:
             if escort:

@@ -46,17 +46,26 @@ def parse(raw_path: str) -> Route:
     found = _PREFIXES.fullmatch(raw_path)
     assert found, "the pattern matches any text"
     run, upstream, partition, path = found.groups("")
+    protocol, replay_only = _USUAL.get(path) or _endpoint(path)
+    names = decode_name(upstream), decode_name(partition)
+    return Route(*names, path, protocol, replay_only, run, raw_path.removesuffix(path))
+
+
+def _endpoint(path: str) -> tuple[Protocol | None, bool]:
     if not {".", ".."}.isdisjoint(re.split(r"[/\\]", unquote(path))) or path[:1] not in ("", "/"):
         raise RefusalError(400, "invalid_path", "the path must begin with a slash and hold no dot segments")
     # Most likely an unset variable. Going on would use the default upstream, or pool one user's memory with others'.
     if path.startswith(("/r/", "/u/", "/p/")):
         raise RefusalError(400, "invalid_path", "the prefixes are /u/UPSTREAM and then /p/PARTITION, each with a name")
-    protocol, replay_only = next((each[1:] for each in _ENDPOINTS if each[0].fullmatch(path)), (None, False))
-    names = decode_name(upstream), decode_name(partition)
-    return Route(*names, path, protocol, replay_only, run, raw_path.removesuffix(path))
+    return next((each[1:] for each in _ENDPOINTS if each[0].fullmatch(path)), (None, False))
+
+
+_USUAL = {path: _endpoint(path) for path in ("/v1/chat/completions", "/v1/responses", "/v1/messages")}
 
 
 def decode_name(sent: str) -> str:
+    if sent.isascii() and "%" not in sent:
+        return sent
     try:
         return unquote_to_bytes(sent.encode("utf-8", "surrogateescape")).decode()
     except UnicodeError:

@@ -151,7 +151,7 @@ def request_headers(sent: Mapping[str, str]) -> Headers:
 
 def _listed(headers: Mapping[str, str], name: str) -> list[str]:
     """The members of a comma-separated header, which may be sent as several lines."""
-    lines = (value for key, value in headers.items() if key.lower() == name)
+    lines = CIMultiDict(headers).getall(name, ())
     return [member.strip() for line in lines for member in line.split(",") if member.strip()]
 
 

@@ -1,6 +1,6 @@
 """Turns the items of a conversation into sources. It only reads the store; the caller commits what is new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -71,15 +71,14 @@ class Capturer:
             return key, *self.transcripts.closest(key, request, scope.erasures)
 
         # The first messages are read anew each time, and the rest only compared.
-        first = sum(map(len, (request.fields.history or [request.body])[:3]))
+        first = sum(map(len, request.fields.history[:3])) if request.fields.history else len(request.body)
         key, earlier, shared = await offload(first // 10 + len(request.body) // 200, recognise)
         known = earlier.items[:shared] if earlier else ()
         unread = sum(map(len, request.raws[len(request.lead) + shared :]))
         conversation = await offload(unread + shared, lambda: Conversation(request, known))
 
-        later = conversation.everything[len(request.lead) + shared :]
-        reused = len(conversation.items) - sum(item.role is not Role.INSTRUCTION for item in later)
-        reused = min(reused, conversation.newest)
+        instruction = Role.INSTRUCTION
+        reused = min(sum([item.role is not instruction for item in known]), conversation.newest)
         # An opening alone says too little about which conversation this is.
         if not earlier or earlier.counted_with != counter.name or reused < 2:
             reused, unread = 0, len(request.body)
@@ -140,28 +139,41 @@ class Capturer:
         stored = {source.id: source for source in linked}
         if realigned := {source.parent for source in linked}.intersection(ids).difference(stored):
             stored |= {source.id: source for source in await self._store.sources(scope, realigned)}
-        # Withheld text is stored only if its very request comes again with capture on, not when the talk moves on.
-        resent = bool(ids) and ids[-1] in stored and stored[ids[-1]].status is Status.WITHHELD
-        # Where retention has taken what came before a mark, its id may not be found again. Its link is.
-        marked = {source.link for source in linked if source.status is Status.WITHHELD}
-        new = []
-        for at, (source, id_) in enumerate(zip(sources, ids, strict=True)):
-            source.id, source.parent, parent = id_, parent, id_
-            old = stored.get(id_)
-            if old is None and at < newest and source.link in marked:
-                source.status = Status.WITHHELD
-            if old is None or (old.status is Status.WITHHELD and resent and at >= newest):
-                new.append(source)
-            else:
-                source.observed_at, source.authority, source.shared = old.observed_at, old.authority, old.shared
-                # Text that is stored can cover, even in a request that captures nothing.
-                if old.status is not Status.STORED or source.status is Status.WITHHELD:
-                    source.status = old.status
+        new = await offload(2 * len(ids), lambda: _unstored(sources, ids, parent, newest, linked, stored))
         if scope.erasures and new:
             erased = await self._store.erasures.erased(scope, {source.text for source in new})
             for source in (each for each in new if each.text in erased):
                 source.status = Status.ERASED
         return new, bool(ids) and ids[0] in realigned and ids[0] in stored
+
+
+def _unstored(
+    sources: Sequence[Source],
+    ids: Sequence[str],
+    parent: str,
+    newest: int,
+    linked: Sequence[Source],
+    stored: Mapping[str, Source],
+) -> list[Source]:
+    """Gives each source its id, and what the store says of it. Returns those that are to be stored."""
+    # Withheld text is stored only if its very request comes again with capture on, not when the talk moves on.
+    resent = bool(ids) and ids[-1] in stored and stored[ids[-1]].status is Status.WITHHELD
+    # Where retention has taken what came before a mark, its id may not be found again. Its link is.
+    marked = {source.link for source in linked if source.status is Status.WITHHELD}
+    new = []
+    for at, (source, id_) in enumerate(zip(sources, ids, strict=True)):
+        source.id, source.parent, parent = id_, parent, id_
+        old = stored.get(id_)
+        if old is None and at < newest and source.link in marked:
+            source.status = Status.WITHHELD
+        if old is None or (old.status is Status.WITHHELD and resent and at >= newest):
+            new.append(source)
+        else:
+            source.observed_at, source.authority, source.shared = old.observed_at, old.authority, old.shared
+            # Text that is stored can cover, even in a request that captures nothing.
+            if old.status is not Status.STORED or source.status is Status.WITHHELD:
+                source.status = old.status
+    return new
 
 
 def _withheld(scope: Scope, parent: str, sources: Sequence[Source], newest: int, origin: Origin) -> list[Source]:

@@ -50,12 +50,14 @@ class AnswerReader:
             self._chunks.append(chunk)
 
     def _take(self, events: list[bytes]) -> None:
+        assembler = self._assembler
         for data in events:
             if data.startswith(b"[DONE]"):
-                self._assembler.ended = True
+                assembler.ended = True
             else:
-                self._assembler.take(_object(data))
-                self._too_long |= self._assembler.failed and says_too_long(data)
+                assembler.take(_object(data))
+                if assembler.failed and says_too_long(data):
+                    self._too_long = True
 
     def finish(self) -> Answer:
         if self._streamed:

@@ -60,6 +60,8 @@ class Item(Struct, gc=False):
     # Hashes of what is neither text nor reasoning.
     opaque: tuple[bytes, ...] = ()
     identity: bytes = b""
+    # Its bytes may hold a cache marker.
+    marked: bool = False
 
     def add(self, kind: PartKind, text: Any, path: Path = (), *, failed: bool = False) -> None:
         if not isinstance(text, str):

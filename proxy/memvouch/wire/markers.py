@@ -10,17 +10,18 @@ _FOR_AN_HOUR = re.compile(rb'"ttl"\s*:\s*"1h"')
 _MOST_MARKERS = 4
 
 
+def marked_parts(conversation: Conversation) -> bytes:
+    """All of the request that may hold a marker, so that the whole history need not be searched each time."""
+    request = conversation.request
+    span = request.fields.spans[request.protocol.history_field]
+    marked = [item.raw for item in conversation.everything if item.marked]
+    return b"".join([request.body[: span.start], *marked, request.body[span.stop :]])
+
+
 def last_an_hour(body: bytes) -> bool:
     """Whether every marker asks for that. The first to expire takes the history with it."""
-    found, at = False, 0
-    # `find` strides over a body that a pattern would read byte by byte.
-    while (at := body.find(b'"cache_control"', at)) >= 0:
-        if marker := _MARKER.match(body, at):
-            if not _FOR_AN_HOUR.search(marker[1]):
-                return False
-            found = True
-        at = marker.end() if marker else at + 1
-    return found
+    found = _MARKER.findall(body) if b'"1h"' in body else []
+    return bool(found) and all(map(_FOR_AN_HOUR.search, found))
 
 
 def add(conversation: Conversation, body: bytes, position: int, *, skip_last_block: bool) -> bytes:

@@ -70,7 +70,10 @@ class Protocol(ABC):
     strips_thinking: ClassVar[bool] = False
 
     def read_item(self, raw: Raw) -> Item:
-        return self.item_from(rawjson.decode(raw), raw.copy())
+        own = bytes(raw)
+        item = self.item_from(rawjson.decode(own), Raw(own))
+        item.marked = b'"cache_control"' in own
+        return item
 
     def item_from(self, value: Any, raw: Raw) -> Item:
         if not isinstance(value, dict):
