@@ -77,6 +77,7 @@ async def opened(
         embeddings = assembly.open_embeddings(settings, upstreams) if is_remote else Embeddings(settings.embeddings)
         memory = assembly.open_memory(settings, upstreams, Tokenizer(), embeddings)
         async with memory.running():
+            await memory.live_settings.of(settings.tenant)
             view = memory.acting_as(Actor(settings.tenant, integration_path="cli"))
             yield Access(view, partition, target.upstream, upstream.name if upstream and upstream.private else "")
     finally:
