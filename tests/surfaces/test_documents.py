@@ -9,6 +9,7 @@ import pytest
 
 from memvouch.memory.documents import extraction, intake, storing, uploads
 from memvouch.store import StoreError
+from memvouch.store.sql.documents import writing
 from tests.support import files
 from tests.support.conversations import Conversation
 from tests.support.files import Shelf
@@ -40,6 +41,20 @@ async def test_a_text_is_read_back_whole_and_recalled_with_its_place(proxy, shel
     assert evidence["document"] == place
     answer = await proxy.say(Conversation(CHAT), "When does the kiln fire?")
     assert 'document 2024-05-01 "notes/studio.md" line 26' in answer.seen.text
+
+
+async def test_lines_may_end_with_a_bare_carriage_return(proxy, shelf):
+    places = []
+    for partition, end in (("lf", "\n"), ("cr", "\r")):
+        text = f"# Studio\n{FILLER}## Firing\n{FILLER * 3}The kiln fires on Tuesdays.".replace("\n", end)
+        await proxy.request("POST", f"/p/{partition}/memvouch/v1/documents", json={"text": text, "name": "a.md"})
+        await proxy.indexed(partition=partition)
+        found = await proxy.recall("When does the kiln fire?", partition=partition)
+        [evidence] = [each for each in found if "Tuesdays" in each["text"]]
+        start = text.rindex(evidence["text"].strip())
+        places.append((evidence["document"]["heading"], evidence["document"]["line"] - text.count(end, 0, start)))
+
+    assert places == [("Firing", 1)] * 2
 
 
 async def test_odd_texts_survive_and_secrets_do_not(proxy, shelf):
@@ -227,6 +242,30 @@ async def test_a_large_upload_is_stored_in_steps_and_fails_if_those_are_cut_shor
         assert "cut short" in (await shelf.finished((await shelf.ok("GET"))["items"][0]))["reason"]
 
     assert await shelf.text(await shelf.finished(await shelf.put(MANUAL, "studio.md"))) == MANUAL
+
+
+@pytest.mark.parametrize("is_cut_short", [True, False])
+async def test_a_queued_file_gives_way_only_to_a_whole_upload(proxy, shelf, held_reading, monkeypatch, is_cut_short):
+    (began, go), write, later = held_reading, writing.continue_upload, MANUAL.replace("Tuesdays", "Fridays")
+
+    def fail_midway(db, scope, document, pieces, first, *role):
+        if is_cut_short and first:
+            raise StoreError("the disk is full")
+        write(db, scope, document, pieces, first, *role)
+
+    monkeypatch.setattr(uploads, "_UPLOAD_PIECE", 150)
+    added = await shelf.put(MANUAL, "studio.md", metadata={"draft": 1})
+    await began.wait()
+    monkeypatch.setattr(writing, "continue_upload", fail_midway)
+    answer = await shelf.call("POST", json={"text": later, "name": "studio.md", "metadata": {"draft": 2}})
+    await proxy.memory.store.sql.write(lambda db: db.execute("UPDATE documents SET leased_until = 0"), 5)
+    go.set()
+
+    done = await shelf.finished(added)
+    expected = (503, MANUAL, {"draft": 1}) if is_cut_short else (200, later, {"draft": 2})
+    assert (answer.status, await shelf.text(done), done["metadata"]) == expected
+    query = "SELECT text FROM sources WHERE status = 'withheld'"
+    assert await proxy.memory.store.sql.read(lambda db: db.execute(query).fetchall()) == [("studio.md",)]
 
 
 async def test_retention_takes_no_document(start_proxy, monkeypatch):

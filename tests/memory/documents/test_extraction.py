@@ -13,7 +13,7 @@ from memvouch.memory.documents.formats import Format, UnreadableError, docx, htm
 from tests.support import files
 from tests.support.files import paragraph
 
-_TOKENS = ["# Heading\n", "```\n", "\r\n", "\n\n", "word " * 150, "字" * 900, "x" * 4100]
+_TOKENS = ["# Heading\n", "```\n", "\r\n", "\r", "\n\n", "word " * 150, "字" * 900, "x" * 4100]
 
 
 def text_of(content, format_):
@@ -26,7 +26,7 @@ def test_pieces_are_small_give_the_text_back_and_know_their_lines(text):
     before = ""
     for piece in extraction.of_text(text, Format.MARKDOWN):
         assert 0 < len(piece.text) <= splitting.LONGEST
-        assert piece.line == before.count("\n") + 1
+        assert piece.line == len(f"{before}{piece.text[0]}".splitlines())
         before += piece.text
     assert before == text
 

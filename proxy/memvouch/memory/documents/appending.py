@@ -1,8 +1,9 @@
 """Adds to a document, for a client that may send only what is new, or everything again."""
 
+import re
 from collections.abc import Sequence
 
-from memvouch.evidence.sources import Scope
+from memvouch.evidence.sources import Scope, line_ends
 from memvouch.memory.documents import extraction
 from memvouch.memory.documents.formats import Format
 from memvouch.memory.documents.splitting import Piece
@@ -10,6 +11,9 @@ from memvouch.store.sql import Connection
 from memvouch.store.sql.documents import Document, Slot, reading
 
 _LEAST_LINES = 3
+# What each turn of a transcript repeats: a tag such as `[role: user]`, a speaker's label, or a rule.
+_FRAME = re.compile(r"\s*[\[<].*[\]>]\s*|\W*(?:(?:\w+:|user|assistant|human|ai)\W*)?", re.IGNORECASE)
+_LONGEST_FRAME = 60
 
 
 def addition(held: str, sent: str) -> str | None:
@@ -18,10 +22,10 @@ def addition(held: str, sent: str) -> str | None:
         return sent[len(held) :]
     if f"\n{held.rstrip()}".endswith(f"\n{sent.strip()}"):
         return ""
-    lines = {line for line in held.splitlines() if line.strip()}
-    if len(lines) >= _LEAST_LINES and 2 * len(lines.intersection(sent.splitlines())) > len(lines):
-        return None
-    return f"\n\n{sent}"
+    lines = {line for line in set(held.splitlines()) if len(line) > _LONGEST_FRAME or not _FRAME.fullmatch(line)}
+    shared = lines.intersection(sent.splitlines())
+    is_most = 2 * len(shared) > len(lines) and 2 * sum(map(len, shared)) > sum(map(len, lines))
+    return None if is_most and len(lines) >= _LEAST_LINES else f"\n\n{sent}"
 
 
 def plan(
@@ -33,5 +37,5 @@ def plan(
     text = "".join(text for _, text in held)
     if not held or (more := addition(text, "".join(piece.text for piece in sent))) is None:
         return None
-    pieces, lines = extraction.of_text(more, Format.MARKDOWN), text.count("\n")
+    pieces, lines = extraction.of_text(more, Format.MARKDOWN), line_ends(text, 0, len(text))
     return held, [Piece(each.text, each.line + lines, 0, each.has_heading, each.masked) for each in pieces]

@@ -47,9 +47,14 @@ class Documents(Catalogue):
         scope = await self._journal.scope(partition, SAVE_PATIENCE)
         prepared = await offload(len(upload.content), lambda: uploads.prepare(scope, upload, rules))
         stored = await self._write(scope, partial(storing.put, scope, upload, labels, prepared, id_))
-        for first in range(0, len(prepared.queued) * stored.is_new_version, storing.PIECES_AT_ONCE)[1:]:
-            await asyncio.sleep(_PAUSE)
-            await self._write(scope, partial(storing.queue_more, scope, stored.document, prepared, first))
+        steps = range(0, len(prepared.queued), storing.PIECES_AT_ONCE)
+        if stored.is_staged:
+            await self._in_steps(scope, partial(storing.stage, scope, stored.document, prepared), steps)
+            stored = await self._write(
+                scope, partial(storing.put_staged, scope, upload, labels, prepared, id_, stored.document)
+            )
+        elif stored.is_new_version:
+            await self._in_steps(scope, partial(storing.queue_more, scope, stored.document, prepared), steps[1:])
         if stored.outcome in ("added", "replaced"):
             sources = [each.id for each in stored.new]
             await self._entries.record(scope, "save", document=stored.document.id, sources=sources)
@@ -58,6 +63,11 @@ class Documents(Catalogue):
         if notes := [each for each in stored.new if each.kind is Kind.NOTE]:
             await self._index(scope, notes)
         return stored
+
+    async def _in_steps(self, scope: Scope, work: Callable[[int, Connection], None], steps: range) -> None:
+        for first in steps:
+            await asyncio.sleep(_PAUSE)
+            await self._write(scope, partial(work, first))
 
     async def fingerprint(self, partition: str, upload: Upload) -> bytes | None:
         """That of a document of this partition which has this content."""

@@ -7,6 +7,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from memvouch.evidence import echoes, secrets, words
+from memvouch.evidence.sources import line_ends
 
 LONGEST, _SHORTEST = 4000, 1500
 # A heading opens a new piece, unless the last holds less than this.
@@ -14,6 +15,7 @@ _SHORTEST_SECTION = 200
 _LONGEST_HEADING = 200
 # A code fence, or a Markdown heading.
 _STRUCTURE = re.compile(r"^ {0,3}(?:(`{3,}|~{3,})|#{1,6}[ \t]+(?=\S))(.*)", re.MULTILINE)
+_LINE_END = re.compile(r"\r\n?|\n")
 _CLOSING = re.compile(r"[ \t]+#+\Z")
 
 
@@ -34,7 +36,7 @@ def cleaned(text: str) -> str:
 def headings(text: str) -> Iterator[tuple[int, str]]:
     """Where each begins, and its words. A comment in a code block is none."""
     open_fence = ""
-    for found in _STRUCTURE.finditer(text):
+    for found in _STRUCTURE.finditer(text.replace("\r", "\n")):
         if found[1] and (not open_fence or found[1].startswith(open_fence)):
             open_fence = "" if open_fence else found[1]
         elif not (open_fence or found[1]):
@@ -52,13 +54,13 @@ def split(text: str, *, has_headings: bool, has_lines: bool, page: int = 0, mask
         stop = end if end - start <= LONGEST else _cut(text, start)
         piece = text[start:stop]
         yield Piece(piece, line * has_lines, page, ahead > seen, masked and secrets.MASK in piece)
-        start, line, seen = stop, line + piece.count("\n"), ahead
+        start, line, seen = stop, line + line_ends(text, start, stop), ahead
 
 
 def _cut(text: str, start: int) -> int:
     """After the line with the lowest hash, which is likely to be chosen again when the text before it has moved."""
-    ends, at = list[tuple[bool, int, int]](), start + _SHORTEST
-    while (at := text.find("\n", at, start + LONGEST) + 1) > 0:
-        ends_paragraph = text.endswith(("\n\n", "\n\r\n"), 0, at)
+    ends, limit = list[tuple[bool, int, int]](), start + LONGEST
+    for at in (each.end() for each in _LINE_END.finditer(text, start + _SHORTEST, limit + 1) if each.end() <= limit):
+        ends_paragraph = text.endswith(("\n\n", "\n\r\n", "\r\r"), 0, at)
         ends.append((not ends_paragraph, crc32(text[at - 64 : at].encode()), at))
-    return min(ends)[2] if ends else words.boundary(text, start, start + LONGEST)
+    return min(ends)[2] if ends else words.boundary(text, start, limit)

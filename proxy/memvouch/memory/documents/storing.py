@@ -29,6 +29,8 @@ class Stored(Struct, frozen=True):
     new: Sequence[Source] = ()
     # Whether it has a new version, and not only new labels.
     is_new_version: bool = False
+    # Nothing has changed yet: the file goes to `stage`, and then to `put_staged`.
+    is_staged: bool = False
 
 
 def new_id(now: float) -> str:
@@ -45,7 +47,9 @@ def rename(db: Connection, scope: Scope, document: Document, name: str) -> None:
     document.name_key = key
 
 
-def put(scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: str, db: Connection) -> Stored:
+def put(
+    scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: str, db: Connection, *, staged: bool = False
+) -> Stored:
     # Without a name it is known by what it says, so that a request which is sent again stores nothing more.
     identity = upload.name or f"\0{prepared.fingerprint.hex()}{labels}{upload.observed_at}"
     key, now = reading.name_key(db, scope.tenant, identity), time.time()
@@ -59,7 +63,7 @@ def put(scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: s
         old = None
     if old:
         labels = Labels(labels.name, labels.title or old.title, labels.metadata or old.metadata)
-    is_same, after = old is not None and _holds(db, scope, old, upload, prepared), list[Slot]()
+    is_same, after = old is not None and not staged and _holds(db, scope, old, upload, prepared), list[Slot]()
     if old and upload.appends and not is_same:
         prepared, after = _appended(db, scope, old, prepared)
         is_same = bool(after) and not prepared.pieces
@@ -67,6 +71,8 @@ def put(scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: s
         return Stored(old, "unchanged")
     if upload.if_version not in (None, old.version if old else 0) or (old and upload.if_version == 0):
         raise ConflictError(f"the document is at version {old.version}" if old else "there is no such document")
+    if old and old.is_waiting and len(prepared.queued) > PIECES_AT_ONCE and not (is_same or staged):
+        return _make_way(db, scope, old)
     document = old or Document(id=new_id(now), generation=scope.generation, name_key=key, created_at=now)
     if id_ and upload.name != document.name:
         rename(db, scope, document, upload.name)
@@ -74,15 +80,44 @@ def put(scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: s
         document.name_key = id_.encode()
     document.updated_at, document.ticket = now, document.ticket + (not is_same)
     writing.set_labels(db, scope, document, labels)
-    new = [] if is_same else _new_version(db, scope, document, upload, prepared, after)
+    new = [] if is_same else _new_version(db, scope, document, upload, prepared, after, staged=staged)
     writing.save(db, scope, document)
     return Stored(document, "replaced" if old else "added", new, not is_same)
 
 
 def queue_more(scope: Scope, document: Document, prepared: Prepared, first: int, db: Connection) -> None:
-    if not writing.extend_lease(db, scope, document, _lease(prepared, first)):
-        raise ConflictError("the document was replaced or deleted during this upload")
+    _keep(db, scope, document, _lease(prepared, first))
     writing.continue_upload(db, scope, document, prepared.queued[first : first + PIECES_AT_ONCE], first)
+
+
+def _make_way(db: Connection, scope: Scope, document: Document) -> Stored:
+    """The file that waits was acknowledged, so it is only put off. It is read after all if the new one is cut short."""
+    document.attempts -= document.status is State.EXTRACTING
+    document.status, document.ticket = State.QUEUED, document.ticket + 1
+    document.leased_until = time.time() + LEASE_SECONDS
+    writing.drop_staged(db, scope, document)
+    writing.save(db, scope, document)
+    return Stored(document, "unchanged", is_staged=True)
+
+
+def stage(scope: Scope, document: Document, prepared: Prepared, first: int, db: Connection) -> None:
+    _keep(db, scope, document, time.time() + LEASE_SECONDS)
+    pieces = prepared.queued[first : first + PIECES_AT_ONCE]
+    writing.continue_upload(db, scope, document, pieces, first, writing.STAGED)
+
+
+def put_staged(
+    scope: Scope, upload: Upload, labels: Labels, prepared: Prepared, id_: str, document: Document, db: Connection
+) -> Stored:
+    _keep(db, scope, document, time.time())
+    if (stored := put(scope, upload, labels, prepared, id_, db, staged=True)).document.id != document.id:
+        raise ConflictError("the document was renamed during this upload")
+    return stored
+
+
+def _keep(db: Connection, scope: Scope, document: Document, until: float) -> None:
+    if not writing.extend_lease(db, scope, document, until):
+        raise ConflictError("the document was replaced or deleted during this upload")
 
 
 def _lease(prepared: Prepared, first: int) -> float:
@@ -118,7 +153,14 @@ def _appended(db: Connection, scope: Scope, old: Document, prepared: Prepared) -
 
 
 def _new_version(
-    db: Connection, scope: Scope, document: Document, upload: Upload, prepared: Prepared, after: Sequence[Slot]
+    db: Connection,
+    scope: Scope,
+    document: Document,
+    upload: Upload,
+    prepared: Prepared,
+    after: Sequence[Slot],
+    *,
+    staged: bool,
 ) -> list[Source]:
     now = document.updated_at
     document.fingerprint, document.size, document.media_type = prepared.fingerprint, prepared.size, prepared.format
@@ -129,8 +171,11 @@ def _new_version(
         return []
     if prepared.pieces is None:
         document.status, document.reason, document.attempts = State.QUEUED, "", 0
-        document.leased_until = _lease(prepared, 0)
-        writing.set_upload(db, scope, document, prepared.queued[:PIECES_AT_ONCE])
+        if staged:
+            writing.promote_staged(db, scope, document)
+        else:
+            document.leased_until = _lease(prepared, 0)
+            writing.set_upload(db, scope, document, prepared.queued[:PIECES_AT_ONCE])
         return []
     reusable = [] if after else reading.reusable(db, scope, document, lapsed_too=upload.unattended)
     is_note = upload.as_note and sum(len(piece.text) for piece in prepared.pieces) <= _LONGEST_NOTE

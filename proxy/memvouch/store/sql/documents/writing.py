@@ -10,6 +10,8 @@ from memvouch.store.sql.documents import COLUMNS, Document, Labels, Slot
 
 _SOURCE = ("id", "text", "authority", "lane", "kind", "observed_at", "status", "shared", "private_to", "parent", "link")
 _ROWS = "FROM document_sources WHERE scope = ? AND document = ? AND role = ?"
+# The role of a file's pieces while they arrive beside an earlier file, which has yet to be read.
+STAGED = "staged"
 
 
 def lock(db: Connection, scope: Scope) -> None:
@@ -91,11 +93,24 @@ def set_labels(db: Connection, scope: Scope, document: Document, labels: Labels)
 
 def set_upload(db: Connection, scope: Scope, document: Document, pieces: Sequence[str]) -> None:
     _replace_hidden(db, scope, document, "upload", [_hidden(document, piece) for piece in pieces])
+    drop_staged(db, scope, document)
 
 
-def continue_upload(db: Connection, scope: Scope, document: Document, pieces: Sequence[str], first: int) -> None:
+def drop_staged(db: Connection, scope: Scope, document: Document) -> None:
+    _replace_hidden(db, scope, document, STAGED, ())
+
+
+def promote_staged(db: Connection, scope: Scope, document: Document) -> None:
+    _replace_hidden(db, scope, document, "upload", ())
+    query = "UPDATE document_sources SET role = 'upload' WHERE scope = ? AND document = ? AND role = ?"
+    db.execute(query, (scope.number, document.id, STAGED))
+
+
+def continue_upload(
+    db: Connection, scope: Scope, document: Document, pieces: Sequence[str], first: int, role: str = "upload"
+) -> None:
     _insert_sources(db, scope, sources := [_hidden(document, piece) for piece in pieces])
-    insert_slots(db, scope, document, [Slot(each.id, at, b"") for at, each in enumerate(sources, first)], "upload")
+    insert_slots(db, scope, document, [Slot(each.id, at, b"") for at, each in enumerate(sources, first)], role)
 
 
 def retire_others(db: Connection, scope: Scope, document: Document, now: float) -> None:
