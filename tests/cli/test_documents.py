@@ -8,7 +8,10 @@ import shutil
 import pytest
 
 from memvouch.cli.documents import scanning, syncing
+from memvouch.cli.projects import partition_of
 from memvouch.cli.verbs.access import Access
+from memvouch.memory.documents.errors import ConflictError
+from memvouch.memory.documents.service import Documents
 from tests.support import files
 from tests.support.files import Shelf
 from tests.support.proxy import eventually
@@ -169,3 +172,26 @@ async def test_an_import_neither_mixes_versions_nor_undoes_an_erasure(command, p
     assert await shelf.names() == []
     await command("import", export, "--no-vectors", "--include-erased")
     assert await shelf.text(kiln) == KILN
+
+
+async def test_the_partition_is_chosen_as_for_the_other_verbs(command, notes, monkeypatch):
+    monkeypatch.chdir(notes)
+    await command("sync", notes, "--project")
+    assert await command("documents") == []
+
+    monkeypatch.setenv("MEMVOUCH_PARTITION", partition_of(notes))
+    await command("documents", "remove", "notes/kiln.md")
+    await command("documents", "add", notes / "kiln.md")
+
+    monkeypatch.setenv("MEMVOUCH_PARTITION", "other")
+    listed = await command("documents", "--project", "list")
+    assert [each["name"] for each in listed] == ["kiln.md", "notes/work/plan.TXT"]
+
+
+async def test_a_file_that_another_upload_overtakes_fails_by_itself(command, notes, monkeypatch):
+    async def overtaken(*_):
+        raise ConflictError("the document was replaced or deleted during this upload")
+
+    monkeypatch.setattr(Documents, "put", overtaken)
+
+    assert actions(await command("documents", "add", notes / "kiln.md", fails=True)) == {"kiln.md": "failed"}

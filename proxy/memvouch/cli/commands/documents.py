@@ -6,7 +6,19 @@ import typer
 from typer import Argument, Option
 
 from memvouch.cli.commands.memory import Through
-from memvouch.cli.commands.shared import STYLE, AsJson, Config, Data, Database, InPartition, Limit, either, run
+from memvouch.cli.commands.shared import (
+    STYLE,
+    AsJson,
+    Config,
+    Data,
+    Database,
+    InPartition,
+    Limit,
+    Project,
+    either,
+    partition_for,
+    run,
+)
 
 app, _documents = typer.Typer(**STYLE), typer.Typer(**STYLE)
 app.add_typer(_documents, name="documents")
@@ -25,6 +37,7 @@ def documents(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Add, list and remove documents. By itself, it lists them."""
     if context.invoked_subcommand is None:
@@ -41,12 +54,13 @@ def list_documents(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """List the newest documents."""
     from memvouch.cli.documents import managing
     from memvouch.cli.verbs.access import Target
 
-    target = Target(either(context, "partition"), as_json=either(context, "as_json"))
+    target = Target(partition_for(context), as_json=either(context, "as_json"))
     run(context, lambda settings: managing.show(settings, target, either(context, "prefix"), either(context, "limit")))
 
 
@@ -64,12 +78,13 @@ def add(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Store files as documents."""
     from memvouch.cli.documents import managing
     from memvouch.cli.verbs.access import Target
 
-    target = Target(either(context, "partition"), upstream, either(context, "as_json"))
+    target = Target(partition_for(context), upstream, either(context, "as_json"))
     run(context, lambda settings: managing.add(settings, target, paths, name, mine=mine))
 
 
@@ -82,12 +97,13 @@ def remove(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Erase documents for good, with all their versions."""
     from memvouch.cli.documents import managing
     from memvouch.cli.verbs.access import Target
 
-    target = Target(either(context, "partition"), as_json=either(context, "as_json"))
+    target = Target(partition_for(context), as_json=either(context, "as_json"))
     run(context, lambda settings: managing.remove(settings, target, which))
 
 
@@ -106,10 +122,12 @@ def sync(
     data: Data = None,
     config: Config = None,
     database: Database = None,
+    project: Project = False,
 ) -> None:
     """Keep a folder's files in memory as documents: add, replace, rename and erase them as the folder changes."""
     from memvouch.cli.documents import syncing
     from memvouch.cli.verbs.access import Target
 
+    target = Target(partition_for(context), upstream, as_json)
     asked = syncing.Asked(folder=folder, prefix=prefix, watch=watch, dry_run=dry_run, force=force, mine=mine)
-    run(context, lambda settings: syncing.run(settings, Target(partition, upstream, as_json), asked))
+    run(context, lambda settings: syncing.run(settings, target, asked))

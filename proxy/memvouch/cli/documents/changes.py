@@ -12,7 +12,7 @@ from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import printing
 from memvouch.cli.verbs.access import Access
 from memvouch.evidence.sources import Authority
-from memvouch.memory.documents.errors import NoSuchDocumentError
+from memvouch.memory.documents.errors import ConflictError, NoSuchDocumentError
 from memvouch.memory.documents.formats import LARGEST
 from memvouch.memory.documents.uploads import DocumentTooLargeError, InvalidDocumentError, Upload
 
@@ -56,7 +56,7 @@ async def store(own: Access, upload: Upload) -> Change:
         if stored.outcome == "erased":
             return Change("skipped", upload.name, detail="it was erased from memory, and has not changed since")
         document = await documents.finished(own.partition, stored.document.id)
-    except (InvalidDocumentError, NoSuchDocumentError) as error:
+    except (ConflictError, InvalidDocumentError, NoSuchDocumentError) as error:
         return failed(upload.name, error)
     return Change(FAILED if document.reason else stored.outcome, upload.name, document.id, document.reason)
 
