@@ -79,6 +79,57 @@ async def test_forgetting_by_meaning_spares_a_near_miss(proxy_with_model):
         assert (answer["count"], len(await client.found("my sister"))) == (count, 1 - count)
 
 
+async def test_hermes_is_asked_again_before_it_forgets_a_near_miss(proxy_with_model):
+    client, hermes = Client(proxy_with_model), {"x-sm-source": "hermes"}
+    await client.add("My sister Ana lives in Lyon.")
+    await proxy_with_model.indexed(partition="ana")
+
+    async def first(query):
+        body = {"q": query, "containerTag": "ana", "limit": 5}
+        return (await proxy_with_model.request("POST", "/v4/search", json=body, headers=hermes)).json["results"][0]
+
+    near, exact = await first("where my brother lives"), await first("where my sister lives")
+    refusal = await client("DELETE /v4/memories", 400, containerTag="ana", id=near["id"])
+
+    assert near["memory"] in refusal["error"]
+    assert refusal["error"].endswith(f" {exact['id']}")
+    assert await client.found("my sister") == ["My sister Ana lives in Lyon."]
+    await client("DELETE /v4/memories", containerTag="ana", id=exact["id"])
+    assert await client.found("my sister") == []
+
+
+async def test_search_and_profile_borrow_but_forgetting_does_not(start_proxy):
+    own = {"ana": {"also_read": ["book"]}, "bo": {"also_read": ["book"], "recall_tokens": 1}}
+    client = Client(await start_proxy(partitions=own))
+    await client.add("I am vegetarian.", "book")
+    manual = await client.add(LONG, "book", metadata={"room": 4})
+    await client.proxy.indexed(partition="book")
+    asked = "When does the kiln fire?"
+
+    [hit] = (await client("/v4/search", q=asked, containerTags=["ana", "bo"]))["results"]
+    [document] = (await client("/v3/search", q=asked, containerTag="ana", includeFullDocs=True))["results"]
+    ana, bo = [await client("/v4/profile", containerTag=tag, q=asked) for tag in own]
+
+    assert hit["metadata"] == {"room": 4}
+    assert (document["documentId"], document["containerTags"], document["content"]) == (manual, ["book"], LONG)
+    assert ana["profile"]["static"] == ["I am vegetarian."]
+    assert (ana["searchResults"]["total"], bo["searchResults"]["total"]) == (1, 0)
+    assert await client.found(asked, "cy") == []
+    await client("DELETE /v4/memories", 404, containerTag="ana", id=hit["id"])
+    assert (await client("DELETE /ns/ana/memories/semantic", query="I am vegetarian.", dryRun=False))["count"] == 0
+
+
+async def test_a_key_that_may_only_delete_is_shown_no_text(proxy):
+    id_ = await proxy.remember("Gate code is 7731.", partition="ana")
+    secret = await keys.new_key(proxy, partition="ana", scopes=["memory:delete"])
+    await proxy.restart()
+
+    headers = {"Authorization": f"Bearer {secret}"}
+    answer = await proxy.request("DELETE", "/ns/ana/memories", json={"ids": [id_]}, headers=headers)
+
+    assert answer.json["matches"] == [{"id": id_, "memory": ""}]
+
+
 async def test_forgetting_takes_either_kind_of_id(proxy, client):
     document = await client.add("Project Quokka ships in May.")
     await client.add("I bike to work.")
@@ -125,6 +176,20 @@ async def test_a_write_may_be_repeated_and_a_custom_id_adds_to_its_document(clie
 )
 def test_what_is_new_in_a_text_sent_again(held, sent, added):
     assert appending.addition(held, sent) == added
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "[role: user]\n{}\n[user:end]\n\n[role: assistant]\nNoted.\n[assistant:end]",
+        "**User:**\n{}\n---\n## Assistant\nNoted.",
+        "From: Ana\nTo: Bo\n{}",
+    ],
+)
+def test_a_further_turn_in_the_same_frame_replaces_nothing(turn):
+    further = turn.format("The kiln fires on Tuesdays.")
+
+    assert appending.addition(turn.format("Our van is blue."), further) == f"\n\n{further}"
 
 
 async def test_tags_keep_users_apart(proxy, client):

@@ -7,9 +7,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from memvouch.evidence import fence
+from memvouch.evidence import borrowed, fence
 from memvouch.evidence.gate import PASSED, Candidate, Inquiry, Ruling, Verdict
 from memvouch.evidence.sources import Authority, Extract, Kind, Source, iso_time
+from memvouch.gateway.callers import Right
 from memvouch.memory.service import Memory
 from memvouch.memory.withholding import Withholding
 from memvouch.store.sql.documents import Document
@@ -39,10 +40,12 @@ class Search(Struct, frozen=True, kw_only=True):
     documents_only: bool = False
     # Also the turns that the gate admits only as the setting of a match.
     with_setting: bool = False
+    # Also in the partitions that this one may read.
+    borrows: bool = True
 
 
 class Found(Struct, frozen=True):
-    """The evidence from one source."""
+    """The evidence from one source. `call` is for the partition that was asked."""
 
     call: Call
     candidates: list[Candidate]
@@ -52,6 +55,11 @@ class Found(Struct, frozen=True):
     @property
     def source(self) -> Source:
         return self.candidates[0].extract.source
+
+    @property
+    def home(self) -> Call:
+        """The call for the partition that holds it."""
+        return self.call.naming(lender) if (lender := borrowed.lender(self.source)) else self.call
 
     @property
     def text(self) -> str:
@@ -76,6 +84,11 @@ def labelled(source: Source, text: str) -> str:
     return f"(assistant, unconfirmed) {text}" if source.authority is Authority.ASSISTANT else text
 
 
+def quotable(call: Call, source: Source) -> str:
+    """Its text, for an answer that has not passed the gate. Nothing if this caller may not read it."""
+    return source.text if call.caller.may(Right.READ) and source.private_to in ("", call.private_to) else ""
+
+
 def metadata_of(source: Source, document: Document | None) -> Json:
     found = library.metadata(document.metadata if document else source.metadata)
     return {key: value for key, value in found.items() if key != EARLIER}
@@ -90,9 +103,10 @@ def milliseconds_since(began: float) -> int:
     return round(1000 * (time.monotonic() - began))
 
 
-def _inquiry(memory: Memory, call: Call, query: str, budget: int | None = None) -> Inquiry:
+def _inquiry(memory: Memory, call: Call, query: str) -> Inquiry:
     upstream = call.upstream.name if call.upstream else ""
-    inquiry = memory.inquiry(query, call.options.lane_policy, upstream, budget_tokens=budget)
+    inquiry = memory.inquiry(query, call.options.lane_policy, upstream, partition=call.options.partition)
+    inquiry = replace(inquiry, also_read=call.options.also_read)
     inquiry = replace(inquiry, asked_at=call.options.observed_at, private=bool(call.private_to))
     return Withholding.of(memory.settings, call.options.partition).screened(inquiry)
 
@@ -100,6 +114,8 @@ def _inquiry(memory: Memory, call: Call, query: str, budget: int | None = None) 
 async def search(memory: Memory, calls: Sequence[Call], asked: Search) -> list[Found]:
     """The best first."""
     found = [each for call in calls for each in await _search(memory, call, asked)]
+    # Several partitions may borrow from one.
+    found = list({(each.home.options.partition, each.source.id): each for each in found}.values())
     found = sorted(found, key=lambda each: -each.similarity)[: asked.limit]
     for call in calls:
         await _vouch(memory, call, "recall", [each for each in found if each.call is call])
@@ -107,8 +123,10 @@ async def search(memory: Memory, calls: Sequence[Call], asked: Search) -> list[F
 
 
 async def _search(memory: Memory, call: Call, asked: Search) -> list[Found]:
-    budget = max(memory.settings.recall.budget_tokens, _TOKENS_A_RESULT * asked.limit)
-    inquiry, partition = _inquiry(memory, call, asked.query, budget), call.options.partition
+    inquiry, partition = _inquiry(memory, call, asked.query), call.options.partition
+    # The profile's search goes into every prompt, like the proxy's. Elsewhere the client says how much it wants.
+    budget = max(inquiry.budget_tokens, 0 if asked.with_setting else _TOKENS_A_RESULT * asked.limit)
+    inquiry = replace(inquiry, budget_tokens=budget, also_read=inquiry.also_read if asked.borrows else ())
 
     def is_wanted(source: Source, document: Document | None) -> bool:
         if not document and (asked.documents_only or asked.filepath is not None):
@@ -156,8 +174,11 @@ async def _to_scan(memory: Memory, call: Call, asked: Search) -> list[Source]:
 async def _kept(
     memory: Memory, call: Call, candidates: Sequence[Candidate], is_wanted: Callable[[Source, Document | None], bool]
 ) -> list[tuple[Candidate, Document | None]]:
-    saved = {each.extract.source.id for each in candidates if each.extract.source.kind in (Kind.NOTE, Kind.DOCUMENT)}
-    owners = await memory.documents.owners(call.options.partition, sorted(saved)) if saved else {}
+    saved = [each.extract.source for each in candidates if each.extract.source.kind in (Kind.NOTE, Kind.DOCUMENT)]
+    owners = dict[str, Document]()
+    for lender in set(map(borrowed.lender, saved)):
+        ids = sorted({each.id for each in saved if borrowed.lender(each) == lender})
+        owners |= await memory.documents.owners(lender or call.options.partition, ids)
     owned = [(each, owners.get(each.extract.source.id)) for each in candidates]
     return [(each, document) for each, document in owned if is_wanted(each.extract.source, document)]
 

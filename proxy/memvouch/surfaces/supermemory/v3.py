@@ -175,7 +175,7 @@ class _Documents:
         for each in await searching.search(self._memory, calls, replace(asked, documents_only=True, **only)):
             by_document.setdefault(each.document.id if each.document else "", []).append(each)
         results = [
-            await shape(self._memory, best.call, best.document, with_content=body.include_full_docs)
+            await shape(self._memory, best.home, best.document, with_content=body.include_full_docs)
             | {"documentId": best.document.id, "score": best.similarity, "chunks": list(map(_chunk, (best, *rest)))}
             for best, *rest in list(by_document.values())[: body.limit]
             if best.document

@@ -8,12 +8,14 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
+from memvouch.evidence import words
 from memvouch.evidence.sources import Kind, Source, iso_time
 from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.documents.errors import NoSuchDocumentError
 from memvouch.memory.forgetting import Forget, TooManyMatchesError
 from memvouch.memory.matching import Likeness
+from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory, Note, NothingToSaveError, SourceErasedError
 from memvouch.store.sql.documents import Document
 from memvouch.surfaces import conversations, uploads
@@ -26,6 +28,8 @@ from memvouch.surfaces.supermemory.searching import EARLIER, Found, Limit, Searc
 from memvouch.wire.rawjson import Json
 
 Text = Annotated[str, Meta(pattern=r"\S")]
+# Before the id of a match that must not be forgotten unseen.
+_NEAR, _QUOTED = "near_", 300
 
 
 class Include(Wire, kw_only=True):
@@ -103,7 +107,7 @@ class _Memories:
             result = _result(found, as_chunk=asked.documents_only, with_history=include.related_memories)
             if include.documents:
                 result["documents"] = (
-                    [await v3.shape(self._memory, found.call, found.document)] if found.document else []
+                    [await v3.shape(self._memory, found.home, found.document)] if found.document else []
                 )
             results.append(result)
         return {"results": results, "total": len(results), "timing": searching.milliseconds_since(began)}
@@ -112,7 +116,13 @@ class _Memories:
         body = await call.body(Query)
         asked = Search(query=body.q, limit=body.limit, threshold=body.threshold, test=filters.parse(body.filters))
         asked = replace(asked, filepath=body.filepath, documents_only=body.search_mode == "documents")
-        return await self._results(containers.for_reading(call, body.tags), asked, body.include or Include())
+        answer = await self._results(containers.for_reading(call, body.tags), asked, body.include or Include())
+        # Hermes forgets the first result unseen, and its search for that is like any other. By meaning alone, a
+        # paraphrase cannot be told from a near miss ("my brother" for a sister), so its `forget` must ask again.
+        if call.request.headers.get("x-sm-source") == "hermes":
+            results = answer["results"]
+            await offload(len(body.q) + sum(len(each["memory"]) for each in results), lambda: _mark(results, body.q))
+        return answer
 
     async def profile(self, call: Call) -> Json:
         body = await call.body(ProfileQuery)
@@ -208,9 +218,21 @@ class _Memories:
         if document := await self._document(call, body.id):
             await self._memory.documents.delete(call.options.partition, [document.id])
             return {"id": body.id, "forgotten": True}
+        if body.id and body.id.startswith(_NEAR):
+            [near] = await self._sources(call, Which(id=body.id.removeprefix(_NEAR)))
+            raise uploads.invalid(
+                f"nothing was forgotten: {searching.quotable(call, near)[:_QUOTED]!r} lacks some of the words that "
+                f"were searched for. If it is the memory that was meant, forget it by the id {near.id}"
+            )
         ids = [each.id for each in await self._sources(call, body)]
         await self._memory.forgetting.forget(call.options.partition, Forget(ids=ids, soft=True))
         return {"id": ids[-1], "forgotten": True}
+
+
+def _mark(results: Sequence[Json], query: str) -> None:
+    asked = set(words.terms(query))
+    for each in results:
+        each["id"] = each["id"] if asked.issubset(words.index_terms(each["memory"])) else _NEAR + each["id"]
 
 
 def _saved(source: Source) -> Json:

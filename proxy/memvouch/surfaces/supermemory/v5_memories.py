@@ -116,7 +116,7 @@ class _Memories:
         if include := body.include:
             result["included"] = {}
             if include.documents and found.document:
-                result["included"]["document"] = await document_shape(self._memory, found.call, found.document)
+                result["included"]["document"] = await document_shape(self._memory, found.home, found.document)
             if include.related:
                 result["included"]["related"] = _related([(each.source, each.text) for each in found.previously])
         return result
@@ -151,13 +151,13 @@ class _Memories:
         found = {each.id: each for each in await self._memory.documents.by_ids(call.options.partition, ids)}
         await self._forget(call, list(found))
         errors = [{"id": id_, "error": _NO_SUCH_MEMORY} for id_ in ids if id_ not in found]
-        matches = [{"id": each.id, "memory": each.text} for each in found.values()]
+        matches = [{"id": each.id, "memory": searching.quotable(call, each)} for each in found.values()]
         return {"count": len(found), "errors": errors, "matches": matches}
 
     async def forget_by_meaning(self, call: Call) -> Json:
         call, body = containers.namespace(call), await call.body(ByMeaning)
         call.caller.require(Right.READ)
-        asked = Search(query=body.query, limit=_MOST_FORGOTTEN, threshold=_SURE_ENOUGH)
+        asked = Search(query=body.query, limit=_MOST_FORGOTTEN, threshold=_SURE_ENOUGH, borrows=False)
         found = await searching.search(self._memory, [call], asked)
         found = [each for each in found if each.similarity >= found[0].similarity - _AS_GOOD]
         # Without its present version, a fact's last one would be recalled again.
