@@ -14,7 +14,7 @@ from aiohttp import web
 from typer.testing import CliRunner
 
 from memvouch.cli.main import app
-from memvouch.clients.hermes import MemvouchProvider, config
+from memvouch.clients.hermes import MemvouchProvider, api, config, unsent
 from tests.support.proxy import eventually
 
 
@@ -150,6 +150,28 @@ async def test_an_outage_is_logged_once_and_its_turns_arrive_later(proxy, start,
     assert await eventually(proxy.texts) == ["Our van is blue.", "Good."]
     await hermes.end()
     await runner.cleanup()
+
+
+async def test_what_waits_at_exit_is_sent_by_the_same_users_next_session(proxy, start, tmp_path, monkeypatch):
+    def down(*_):
+        raise api.ApiError(0, "unreachable", "memvouch does not answer")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(api.Api, "_send", down)
+        for said in ("Our van is blue.", "The kiln fires on Tuesdays."):
+            hermes = start(proxy.url, session=said, user_id="ana")
+            await hermes.turn(said, "")
+            await hermes.end()
+    await start(proxy.url, user_id="bo").end()
+    [kept] = (tmp_path / unsent.FOLDER).iterdir()
+    assert kept.stat().st_mode & 0o077 == 0
+    (broken := kept.with_stem(f"{kept.stem}x")).write_text("[1]")
+
+    await start(proxy.url, session="s3", user_id="ana").end()
+
+    assert await proxy.texts(partition="default/cli:ana") == ["Our van is blue.", "The kiln fires on Tuesdays."]
+    assert await proxy.texts(partition="default/cli:bo") == []
+    assert list((tmp_path / unsent.FOLDER).iterdir()) == [broken]
 
 
 async def test_a_redirect_is_not_followed(aiohttp_raw_server, start, monkeypatch):

@@ -4,7 +4,7 @@ import json
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable
+from dataclasses import dataclass
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
@@ -15,6 +15,7 @@ from .config import Config
 
 # A write waits up to ten seconds for a locked store.
 WRITE_SECONDS = 15.0
+UNMIRROR = "unmirror"
 _MOST_WAITING = 1000
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
 log = logging.getLogger(__name__)
@@ -43,6 +44,8 @@ class Api:
         is_local = urlsplit(config.url).hostname in ("localhost", "127.0.0.1", "::1")
         self._opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
         self._trouble = ""
+        # Whose memory this is. Without a partition, the key decides.
+        self.target = config.url, partition, user, "" if partition else config.api_key
 
     def call(self, route: str, body: Any = None, timeout: float | None = None) -> Any:
         """A POST if there is a body. An outage is logged when it begins, and not at each call."""
@@ -88,14 +91,37 @@ def _refusal(error: HTTPError) -> ApiError:
         return ApiError(error.code, f"http_{error.code}", f"the server answered {error.code}")
 
 
+@dataclass(frozen=True)
+class Write:
+    """`route` is the API's, or UNMIRROR."""
+
+    api: Api
+    route: str
+    body: dict[str, Any]
+
+    def send(self) -> None:
+        if self.route == UNMIRROR:
+            _unmirror(self.api, self.body["target"], self.body["old"])
+        else:
+            self.api.call(self.route, self.body, WRITE_SECONDS)
+
+
+def _unmirror(api: Api, target: str, old: str) -> None:
+    """Hermes names an entry by a piece of its text. Only our own copy goes, and softly, as no user asked for it."""
+    matches = api.call("/forget", {"text": old, "preview": True}, WRITE_SECONDS)["matches"]
+    mirrored = (each for each in matches if each["metadata"] == {"hermes": target} and each["status"] != "forgotten")
+    if ids := [each["id"] for each in mirrored if old in each["text"]]:
+        api.call("/forget", {"ids": ids, "soft": True}, WRITE_SECONDS)
+
+
 class Outbox:
     """Does writes in order, in a thread that lives only while there are some. Each must be safe to repeat."""
 
     def __init__(self) -> None:
-        self._jobs, self._changed = deque[Callable[[], object]](), threading.Condition()
+        self._jobs, self._changed = deque[Write](), threading.Condition()
         self._working, self._closed, self._hurried, self._failures = False, False, False, 0
 
-    def put(self, job: Callable[[], object]) -> None:
+    def put(self, job: Write) -> None:
         with self._changed:
             if len(self._jobs) >= _MOST_WAITING:
                 log.warning("a write to memvouch was dropped: %d are waiting", len(self._jobs))
@@ -114,12 +140,14 @@ class Outbox:
             self._changed.wait_for(lambda: not self._jobs or self._failures > failures, seconds)
             return not self._jobs
 
-    def close(self, seconds: float) -> None:
-        if not self.flush(seconds):
-            log.warning("%d writes did not reach memvouch", len(self._jobs))
+    def close(self, seconds: float) -> list[Write]:
+        """Gives up those that could not be sent in that time. The first may yet arrive."""
+        self.flush(seconds)
         with self._changed:
-            self._closed = True
+            unsent, self._closed = list(self._jobs), True
+            self._jobs.clear()
             self._changed.notify_all()
+        return unsent
 
     def _work(self) -> None:
         pause = _FIRST_PAUSE
@@ -131,19 +159,19 @@ class Outbox:
                 job, self._hurried = self._jobs[0], False
             is_over = _attempt(job)
             with self._changed:
-                if is_over:
-                    self._jobs.popleft()
-                else:
+                if not is_over:
                     self._failures += 1
+                elif self._jobs and self._jobs[0] is job:
+                    self._jobs.popleft()
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: self._closed or self._hurried, 0 if is_over else pause)
             pause = _FIRST_PAUSE if is_over else min(2 * pause, _LONGEST_PAUSE)
 
 
-def _attempt(job: Callable[[], object]) -> bool:
+def _attempt(job: Write) -> bool:
     """Whether there is no use in trying again."""
     try:
-        job()
+        job.send()
     except ApiError as error:
         return not error.may_pass
     except Exception as error:  # noqa: BLE001 - the writes behind it must not wait for ever

@@ -7,12 +7,11 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import config, host, showing, tools, turns
-from .api import WRITE_SECONDS, Api, ApiError, Outbox
+from . import config, host, showing, tools, turns, unsent
+from .api import UNMIRROR, WRITE_SECONDS, Api, ApiError, Outbox, Write
 from .config import Config, ConfigError
 from .tools import ArgumentError
 from .turns import Json, Turn
@@ -44,7 +43,7 @@ class _Conversation:
 
 class MemvouchProvider(host.MemoryProvider):
     def __init__(self) -> None:
-        self._config, self._outbox = Config(), Outbox()
+        self._config, self._outbox, self._home = Config(), Outbox(), Path()
         self._api: Api | None = None
         self._writes, self._resting_until = True, 0.0
         self._conversation, self._by_session = _Conversation(""), dict[str, _Conversation]()
@@ -57,8 +56,8 @@ class MemvouchProvider(host.MemoryProvider):
         return _loaded(host.home()) is not None
 
     def initialize(self, session_id: str, **kwargs: Any) -> None:
-        self._api = None
-        if not (loaded := _loaded(Path(kwargs.get("hermes_home") or host.home()))):
+        self._api, self._home = None, Path(kwargs.get("hermes_home") or host.home())
+        if not (loaded := _loaded(self._home)):
             return
         partition = loaded.partition.replace("{identity}", str(kwargs.get("agent_identity") or "default"))
         user = kwargs.get("user_id") if loaded.per_user else None
@@ -66,9 +65,11 @@ class MemvouchProvider(host.MemoryProvider):
         self._api = Api(loaded, partition, f"{kwargs.get('platform') or 'cli'}:{user}" if user else "")
         self._writes = kwargs.get("agent_context") not in _NOT_THE_USERS and kwargs.get("platform") != "cron"
         self.on_session_switch(session_id, reset=True)
+        for write in unsent.take(self._home, self._api) if self._writes else ():
+            self._outbox.put(write)
 
     def shutdown(self) -> None:
-        self._outbox.close(_SHUTDOWN_SECONDS)
+        unsent.keep(self._home, self._outbox.close(_SHUTDOWN_SECONDS))
 
     def get_config_schema(self) -> list[Json]:
         now = Config()
@@ -159,11 +160,11 @@ class MemvouchProvider(host.MemoryProvider):
             return
         old = str((metadata or {}).get("old_text") or (content if action == "remove" else "")).strip()
         if action in ("replace", "remove") and old:
-            self._outbox.put(partial(_unmirror, self._api, target, old))
+            self._outbox.put(Write(self._api, UNMIRROR, {"target": target, "old": old}))
         if action in ("add", "replace") and turns.clean(content):
             # With its date, a note that is sent twice is saved once.
             note = self._note(content) | {"metadata": {"hermes": target}, "observed_at": turns.iso_time(time.time())}
-            self._outbox.put(partial(self._api.call, "/remember", note, WRITE_SECONDS))
+            self._outbox.put(Write(self._api, "/remember", note))
 
     def get_tool_schemas(self) -> list[Json]:
         return tools.schemas()
@@ -216,7 +217,7 @@ class MemvouchProvider(host.MemoryProvider):
         if self._api and self._writes and self._config.auto_capture:
             for messages in _batches(told):
                 body = {"conversation_id": conversation.id, "messages": messages}
-                self._outbox.put(partial(self._api.call, "/conversations", body, WRITE_SECONDS))
+                self._outbox.put(Write(self._api, "/conversations", body))
 
 
 def _loaded(home: Path) -> Config | None:
@@ -254,11 +255,3 @@ def _search(api: Api, given: dict[str, str]) -> Json:
 def _profile(api: Api, _: dict[str, str]) -> Json:
     parts = api.call("/profile", None, WRITE_SECONDS)
     return {"note": showing.DISCLAIMER} | {name: [*map(showing.result, parts[name])] for name in ("static", "dynamic")}
-
-
-def _unmirror(api: Api, target: str, old: str) -> None:
-    """Hermes names an entry by a piece of its text. Only our own copy goes, and softly, as no user asked for it."""
-    matches = api.call("/forget", {"text": old, "preview": True}, WRITE_SECONDS)["matches"]
-    mirrored = (each for each in matches if each["metadata"] == {"hermes": target} and each["status"] != "forgotten")
-    if ids := [each["id"] for each in mirrored if old in each["text"]]:
-        api.call("/forget", {"ids": ids, "soft": True}, WRITE_SECONDS)
