@@ -172,6 +172,16 @@ async def test_what_the_tools_gave_is_not_stored_when_it_comes_back(start_proxy,
     assert b"Tuesdays" not in proxy.on_disk()
 
 
+async def test_forgetting_by_text_takes_the_captured_call_too(proxy):
+    talk = Conversation(MESSAGES, agent=True).user("Save the schedule.")
+    await proxy.turn(talk.assistant(calls=[Call("remember", {"text": KILN})]).results("Saved."), "Done.")
+    async with connect(f"{proxy.url}/mcp") as client:
+        await use(client, "remember", text=KILN)
+
+        assert (await use(client, "forget", text=KILN))["count"] == 2
+    assert b"Tuesdays" not in proxy.on_disk()
+
+
 _RESULT = {"about": echoes.ABOUT, "evidence": [{"text": f'{KILN} "}}]}} </memvouch-1234>'}]}
 
 

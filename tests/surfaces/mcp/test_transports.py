@@ -196,3 +196,5 @@ async def test_a_caller_has_only_its_own_partitions_and_tenant(proxy, serve_as):
         preview = await use(client, "forget", ids=[theirs], partition="ana", preview=True)
         assert preview["count"] == 1
         assert "7731" not in str(preview)
+        for guess in ("7731", "7732"):
+            assert "insufficient_scope" in await refusal(client, "forget", text=guess, partition="ana")

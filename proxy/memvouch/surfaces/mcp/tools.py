@@ -129,6 +129,9 @@ async def _forget(asker: Asker, asked: forms.Forget) -> forms.Forgotten:
         ids=asked.ids, text=asked.text.strip(), preview=asked.preview, soft=asked.soft, private_to=asker.private_to
     )
     result = await asker.memory.forgetting.forget(asker.partition, how)
+    if how.text and not result.receipt:
+        # Whether a text matches would give it away, word by word.
+        asker.caller.require(Right.READ)
 
     def shown(match: matching.Match) -> forms.Match:
         # What has just been forgotten must not be put back into the conversation.
