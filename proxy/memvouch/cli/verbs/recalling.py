@@ -32,7 +32,7 @@ async def recall(settings: Settings, target: Target, asked: Asked) -> None:
     if not query.strip():
         raise CommandError("the query is empty")
     async with access.opened(settings, target, searches=True) as own:
-        memory, usual = own.memory, options.resolve(MultiDict[str](), settings, own.partition)
+        memory, usual = own.memory, options.resolve(MultiDict[str](), own.memory.settings, own.partition)
         if not usual.also_read:
             await own.require_partition()
         memory.tokenizer.load(settings.tokenizer_dir, offline=True)
