@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from memvouch.memory.journal import Journal
 from memvouch.memory.retention import DAY
 from memvouch.receipts import signing
 from memvouch.receipts.receipt import first_id
@@ -192,13 +193,13 @@ async def test_a_fold_that_is_committed_during_a_pass_is_spared(proxy, calendar)
 async def test_a_reply_that_is_under_way_during_a_pass_is_stored(proxy, calendar, monkeypatch):
     await short_job(proxy)
     await calendar.skip(proxy, 31)
-    record = proxy.memory.journal.record
+    record = Journal.record
 
     async def late(*arguments):
         await proxy.memory.retainer.run_if_due()
         return await record(*arguments)
 
-    monkeypatch.setattr(proxy.memory.journal, "record", late)
+    monkeypatch.setattr(Journal, "record", late)
     await proxy.say(Conversation(CHAT), "Good morning.", FACT)
 
     assert await proxy.texts() == ["Check the tide.", "It is low.", "Good morning.", FACT]
