@@ -94,3 +94,8 @@ async def test_its_supermemory_plugin_stores_finds_and_forgets(hermes, sandbox, 
     found, forgotten, after = results(messages)
     assert all(part in prompt for part in (FACT, "vegetarian"))
     assert (found["results"][0]["content"], forgotten["forgotten"], after["results"]) == (FACT, True, [])
+
+    await proxy.remember("My sister Ana lives in Lyon.", partition="hermes")
+    forgets = [Call("supermemory_forget", {"query": f"{who} Ana lives in Lyon"}) for who in ("brother", "sister")]
+    near, exact = results(await hermes.chat("Forget that.", *forgets))
+    assert ("nothing was forgotten" in near["error"], exact["success"]) == (True, True)
