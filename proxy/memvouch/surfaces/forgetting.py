@@ -41,20 +41,21 @@ def routes(forgetting: Forgetting) -> Routes:
         body = await call.body(Asked)
         if (body.ids is None) == (body.text is None):
             raise RefusalError(400, "invalid_request", "give either `ids` or `text`")
-        if body.text and body.preview:
-            # Whether a text matches would give it away, letter by letter.
-            call.caller.require(Right.READ)
         how = {"preview": body.preview, "soft": body.soft}
         after = calls.moment("forget_after", body.forget_after)
         asked = Forget(ids=body.ids or (), text=body.text or "", after=after, private_to=call.private_to, **how)
         try:
-            return _shape(call, await forgetting.forget(call.options.partition, asked))
+            result = await forgetting.forget(call.options.partition, asked)
         except NoSuchSourceError as error:
             raise RefusalError(404, "not_found", str(error)) from None
         except TooManyMatchesError as error:
             raise RefusalError(400, "too_many_matches", str(error)) from None
         except UnfinishedError as error:
             raise RefusalError(503, "erasure_unfinished", str(error)) from None
+        if body.text and not result.receipt:
+            # Whether a text matches would give it away, letter by letter.
+            call.caller.require(Right.READ)
+        return _shape(call, result)
 
     async def restore(call: Call) -> Json:
         try:

@@ -106,6 +106,15 @@ async def test_a_header_narrows_and_never_widens(proxy):
     assert (await proxy.api("/sources", key=full, scopes="memory:raed")).status == 400
 
 
+async def test_a_key_that_may_only_delete_cannot_probe_for_text(proxy):
+    await proxy.remember(FACT, key=await new_key(proxy))
+    key = await new_key(proxy, scopes=[Right.DELETE])
+
+    for guess in ("gate harbour code", "nothing of the kind"):
+        assert (await proxy.api("/forget", {"text": guess}, key=key)).status == 403
+    assert [each["text"] for each in (await proxy.forget({"text": FACT}, key=key))["matches"]] == [""]
+
+
 async def test_giving_up_partitions_keeps_the_one_that_is_named(proxy):
     key = await new_key(proxy, scopes=MANY)
     for partition in ("ana", "bo"):
