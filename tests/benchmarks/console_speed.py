@@ -8,6 +8,7 @@ all lie in one partition. Recall goes by words, and the graph is laid out by the
 
 import argparse
 import asyncio
+import gc
 import random
 import statistics
 import tempfile
@@ -83,6 +84,7 @@ async def measure(proxy):
     await proxy.memory.ledger.catch_up()
     receipt = (await proxy.receipts(**own))[-1]
     note = (await proxy.recall("When is the launch?", **own))[0]["sources"][0]
+    gc.freeze()  # As `memvouch serve` does once it has started.
     layout = {"name": ""}
     pages = {
         "Overview, 30 days": (["/stats?period=30d"], {}),

@@ -8,8 +8,8 @@ from playwright.async_api import async_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
 MISSING = "no Chromium: install it (Debian: apt-get install chromium), or name it in the variable CHROMIUM"
-DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 360, "height": 740}
-_QUIET = "gpu", "quic", "background-networking", "component-update", "sync"
+DESKTOP, PHONE = {"width": 1200, "height": 700}, {"width": 360, "height": 740}
+_QUIET = "gpu", "software-rasterizer", "quic", "background-networking", "component-update", "sync"
 
 
 @asynccontextmanager

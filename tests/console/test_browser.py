@@ -52,9 +52,10 @@ async def proxy(tmp_path_factory, tokenizer):
 
 
 @shared
-async def tab():
+async def tab(proxy):
+    """It is closed before the proxy, which its page may still be asking."""
     async with launched() as browser:
-        yield await browser.new_page(viewport=DESKTOP)
+        yield await browser.new_page(viewport=DESKTOP, reduced_motion="reduce")
 
 
 @pytest_asyncio.fixture(loop_scope="module")
@@ -70,7 +71,6 @@ async def page(tab):
     await tab.set_viewport_size(DESKTOP)
     await tab.emulate_media(color_scheme="light")
     yield tab
-    await tab.goto("about:blank")
     for event in ("console", "pageerror"):
         tab.remove_listener(event, note)
     assert tab.errors == []
@@ -82,7 +82,9 @@ def press(page, name):
 
 async def findings(page):
     """What axe finds serious, and whether the page is wider than the screen."""
-    found = (await AXE.run(page)).response["violations"]
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(AXE.axe_script)
+    found = await page.evaluate("axe.run({resultTypes: ['violations']}).then(results => results.violations)")
     serious = [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
     return serious + ["too wide"] * await page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
@@ -120,12 +122,14 @@ async def test_every_page_shows_its_data_and_passes_axe(page, proxy, size, schem
 
 
 async def test_the_keyboard_leads_from_a_removal_to_its_cover_and_its_source(page, proxy):
+    await page.goto("about:blank")
     await visit(page, proxy, f"requests?partition={OWN}")
     for key in ("Tab", "Enter"):
         await page.keyboard.press(key)
     await expect(page.locator("h1")).to_be_focused()
-    while "request/" not in (await page.evaluate("document.activeElement.href ?? ''")):
-        await page.keyboard.press("Tab")
+    for _ in range(12):
+        if "request/" not in await page.evaluate("document.activeElement.href ?? ''"):
+            await page.keyboard.press("Tab")
     await page.keyboard.press("Enter")
     await expect(page.locator("h1", has_text="gpt-5")).to_be_focused()
     story = page.locator("[aria-live]")
@@ -160,15 +164,18 @@ async def test_the_keyboard_leads_from_a_removal_to_its_cover_and_its_source(pag
     await expect(status).not_to_have_text(everything)
 
 
-@pytest.mark.parametrize(("part", "name", "value"), [("receipt", "model", "other"), ("proof", "injected", [])])
-async def test_a_changed_receipt_or_proof_fails_in_the_browser(page, proxy, part, name, value):
-    found = (await proxy.api(f"/requests/{proxy.folded['id']}")).json
-    found[part][name] = value
-    await page.route("**/v1/requests/rcpt_*", lambda route: route.fulfill(json=found), times=1)
+async def test_a_changed_receipt_or_proof_fails_in_the_browser(page, proxy):
+    for part, name, cause in (
+        ("receipt", "model", "does not match"),
+        ("proof", "injected", "not the one that was signed"),
+    ):
+        found = (await proxy.api(f"/requests/{proxy.folded['id']}")).json
+        found[part][name] = "changed"
+        await page.route("**/v1/requests/rcpt_*", lambda route, _, found=found: route.fulfill(json=found), times=1)
 
-    await visit(page, proxy, f"request/{proxy.folded['id']}")
+        await visit(page, proxy, f"request/{proxy.folded['id']}?{part}")
 
-    await expect(page.locator("main")).to_contain_text("Verification failed")
+        await expect(page.locator("main")).to_contain_text(re.compile(f"Verification failed.*{cause}", re.DOTALL))
 
 
 async def test_stored_markup_is_text_and_a_new_request_arrives_live(page, proxy):

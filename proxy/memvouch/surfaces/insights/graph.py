@@ -20,7 +20,7 @@ from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.surfaces.insights import queries
 from memvouch.wire.rawjson import Json
 
-SIZES = "1000", "10000", "20000"
+SIZES = "500", "2000", "10000", "20000"
 _MOST_NODES, _SHOWN_CHARACTERS = 500, 160
 Box = tuple[float, float, float, float]
 

@@ -1,6 +1,8 @@
 // Numbers and times for people. What is not known is a dash.
 
-const known = (format) => (value) => (value === null || value === undefined ? "–" : format(value).replace(/^-/, "−"));
+export const UNKNOWN = "–";
+const known = (format) => (value) =>
+  value === null || value === undefined ? UNKNOWN : format(value).replace(/^-/, "−");
 const number = (options) => new Intl.NumberFormat("en", { signDisplay: "negative", ...options }).format;
 const dated = (options) => known((time) => new Date(time).toLocaleString(undefined, options));
 const dollars = (options) => number({ style: "currency", currency: "USD", ...options });

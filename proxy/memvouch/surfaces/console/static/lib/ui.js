@@ -1,6 +1,7 @@
 // The pieces that pages are made of.
 
 import { fill, h } from "./dom.js";
+import { UNKNOWN } from "./format.js";
 import { icon } from "./icons.js";
 import { amended, reload } from "./place.js";
 
@@ -25,8 +26,14 @@ export const card = ({ title, about, aside, flush }, ...content) =>
     content,
   );
 
+/** A detail that lacks one of its figures is left out. */
 export const tile = (name, value, detail) =>
-  h(".card.tile", h("span.muted.small", name), h("strong", value), h("span.muted.small", detail));
+  h(
+    ".card.tile",
+    h("span.muted.small", name),
+    h("strong", value),
+    h("span.muted.small", !detail?.includes(UNKNOWN) && detail),
+  );
 
 export const empty = (symbol, title, text, action) => h(".empty", icon(symbol), h("h2", title), h("p", text), action);
 

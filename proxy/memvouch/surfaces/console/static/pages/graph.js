@@ -6,7 +6,7 @@ import { openSource } from "../parts/source.js";
 import { Camera } from "./graph/camera.js";
 import { EDGES, NODES, nodeRadius, paint, palette } from "./graph/painting.js";
 
-const SIZES = [1000, 10_000, 20_000];
+const SIZES = [500, 2000, 10_000, 20_000];
 const SETTLE_MILLISECONDS = 150;
 const KEYS = "Arrow keys pan, + and − zoom, N and P go from memory to memory, and Enter opens one.";
 

@@ -37,7 +37,8 @@ function verdicts(state, decide, { mayReject = true, extra } = {}) {
   );
 }
 
-const quote = (api, each, tone) => h(`.quote.stack.tight.${tone}`, h("p.said.brief", each.text), provenance(api, each));
+const quote = (api, each, tone, title) =>
+  h(`.quote.stack.tight.${tone}`, title && h("h3", title), h("p.said.brief", each.text), provenance(api, each));
 
 function finding(api, { id, state, fact, replaces, standing, found_by: finder }) {
   const question = replaces
@@ -50,7 +51,7 @@ function finding(api, { id, state, fact, replaces, standing, found_by: finder })
       h(".row", h("b", question), badge(FINDERS[finder] ?? finder)),
       verdicts(state, (chosen) => api.post(`/reviews/${id}`, { state: chosen })),
     ),
-    h(".grid", quote(api, fact, "green"), replaces && quote(api, replaces, "grey")),
+    h(".grid", quote(api, fact, "green", replaces && "Newer"), replaces && quote(api, replaces, "grey", "Older")),
   );
 }
 
