@@ -30,6 +30,7 @@ from memvouch.settings import Settings, SettingsError
 from memvouch.store.sql.keys import KeyTables
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_NEW_OBJECTS_A_COLLECTION, _SWITCH_SECONDS = 20_000, 0.0005
 _GREETING = """\
 memvouch {version} is listening on {url}
   OpenAI base URL     {url}/v1
@@ -118,6 +119,10 @@ def work(settings: Settings, listener: socket.socket, on_ready: Callable[[], Non
         async with assembly.serving(settings, listener, tokenizer):
             # What is loaded by now lives as long as the process, and need not be searched for cycles again.
             gc.freeze()
+            # With many requests under way, the usual 700 would have each one's objects searched again and again.
+            gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
+            # Beside a busy thread, the event loop waits this long after each of its system calls. The usual is 5 ms.
+            sys.setswitchinterval(_SWITCH_SECONDS)
             if on_ready:
                 on_ready()
             await stop.wait()
