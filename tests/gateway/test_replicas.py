@@ -141,7 +141,8 @@ async def test_a_server_that_hangs_or_crashes_degrades_requests_and_loses_no_rec
     with own_cluster.frozen():
         answers += [await proxy.say(talk, "And then?"), await proxy.say(talk, "And after that?")]
         refused = await proxy.api("/remember", {"text": "This is refused."})
-        assert (refused.status, "does not answer" in refused.raw.decode()) == (503, True)
+        # The cause is the silence or a connection that timed out, whichever was noticed last.
+        assert (refused.status, refused.state) == (503, "store_unavailable")
 
     async def all_are_stored():
         return len((await proxy.api("/receipts")).json.get("items", ())) == len(answers)
