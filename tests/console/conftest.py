@@ -1,6 +1,7 @@
 import pytest
 
 from tests.cli.conftest import run  # noqa: F401
+from tests.gateway.test_remote import start_pair  # noqa: F401
 
 
 @pytest.fixture

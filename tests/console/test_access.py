@@ -18,7 +18,8 @@ async def test_a_key_sees_only_its_tenant_and_its_partitions(proxy, get):
         stats = await get("/stats", key=key)
         assert {row["name"] for row in stats["partitions"]["items"]} == names
         assert {row["name"] for row in stats["models"]["items"]} == {f"model-of-{name}" for name in names}
-        assert {item["partition"] for item in (await get("/requests", key=key))["items"]} == names
+        for route in ("/requests", "/requests?partitions=all"):
+            assert {item["partition"] for item in (await get(route, key=key))["items"]} == names
         for route in (receipt["id"], f"conversations/{receipt['outline']['conversation']}"):
             assert (await proxy.api(f"/requests/{route}", key=key)).status == (200 if key == wide else 404)
     assert [(await get(f"/stats?key={id_of(each)}", key=wide))["total"]["requests"] for each in (wide, shop)] == [3, 0]
@@ -42,6 +43,9 @@ async def test_each_route_holds_a_key_to_its_scopes(proxy, get):
     decisions = [{"state": state} for state in ("rejected", "accepted", "open")]
     statuses = [(await proxy.api(f"/proposals/{proposal['id']}", each, key=writer)).status for each in decisions]
     assert statuses == [403, 200, 403]
+    blind, [note] = await new_key(proxy, scopes={"memory:write"}), await proxy.ids_of("from pier 4", **own)
+    for guess in ("The ferry leaves from pier 4.", "The ferry leaves from pier 5."):
+        assert (await proxy.api(f"/sources/{note}/correct", {"text": guess}, key=blind)).status == 403
 
 
 async def test_the_picture_quotes_nothing_of_a_partition_that_was_only_read(start_proxy):

@@ -1,5 +1,6 @@
 """The console in Chromium. The tests share one browser and one filled proxy; those that write have own partitions."""
 
+import asyncio
 import json
 import re
 from contextlib import asynccontextmanager
@@ -13,6 +14,7 @@ from aiohttp.test_utils import RawTestServer
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
+from memvouch.gateway.remote.link import KEY_VARIABLE
 from memvouch.receipts import signing
 from tests.console import sample
 from tests.console.browser import CHROMIUM, DESKTOP, MISSING, PHONE, launched, visit
@@ -30,9 +32,9 @@ AXE = Axe()
 
 
 @asynccontextmanager
-async def running(data, tokenizer):
+async def running(data, tokenizer, **settings):
     async with Provider().running() as provider, aiohttp.ClientSession() as session:
-        proxy = await InProcess(session, provider, data, tokenizer, {"embeddings": {"model": ""}}).start()
+        proxy = await InProcess(session, provider, data, tokenizer, {"embeddings": {"model": ""}} | settings).start()
         try:
             yield proxy
         finally:
@@ -318,3 +320,101 @@ async def test_a_gateway_asks_for_a_key_and_shows_what_that_key_may_see(page, tm
         assert await page.evaluate("[localStorage.length, document.cookie]") == [0, ""]
         await page.goto("about:blank")
     page.errors[:] = [each for each in page.errors if "401" not in each]
+
+
+async def test_no_action_is_left_aimed_at_another_partition(page, tmp_path, tokenizer):
+    async with running(tmp_path, tokenizer) as proxy:
+        for name in ("attic", "barn"):
+            await proxy.remember(f"The {name} is locked.", partition=name)
+        await visit(page, proxy, "memory?partition=barn")
+        await press(page, "The barn is locked.")
+        await press(page, "Forget")
+        await expect(page.get_by_role("dialog", name="Forget 1 source?")).to_contain_text("Partitionbarn")
+        held = asyncio.Queue()
+        await page.route("**/v1/status", held.put, times=1)
+
+        await page.evaluate("location.hash = '#/memory'")
+
+        waiting = await held.get()
+        assert await page.evaluate(
+            "[document.querySelector('dialog[open]'), document.querySelector('main').inert]"
+        ) == [
+            None,
+            True,
+        ]
+        await waiting.continue_()
+        await expect(page.locator("main")).to_contain_text("1 source in attic")
+        await press(page, "Purge…")
+        await page.get_by_label("to confirm").fill("attic")
+        await press(page, "Purge")
+        await expect(page.get_by_role("dialog", name="Purged")).to_be_visible()
+        await page.keyboard.press("Escape")
+        await expect(page.locator("main")).to_contain_text("0 sources in attic")
+        await page.goto("about:blank")
+
+
+async def test_a_late_or_failed_answer_takes_nothing_from_the_reader(page, proxy):
+    await visit(page, proxy, f"memory?partition={OWN}&tab=search")
+    await page.get_by_label("Question").fill("When is the launch?")
+    await page.keyboard.press("Enter")
+    await page.locator(".items button").first.click()
+    drawer, held = page.get_by_role("dialog"), asyncio.Queue()
+    await expect(drawer.locator(".well")).to_contain_text("22nd")
+    await page.route("**/history", held.put, times=1)
+    await press(page, "Open")
+    late = await held.get()
+    await press(page, "Open")
+    await expect(drawer.locator(".well")).to_contain_text("15th")
+    await press(page, "Open")
+    await expect(drawer.locator(".well")).to_contain_text("22nd")
+
+    async with page.expect_request_finished(lambda request: request == late.request):
+        await late.continue_()
+
+    await page.evaluate("new Promise(done => setTimeout(done, 100))")
+    assert "22nd" in await drawer.locator(".well").inner_text()
+
+    await visit(page, proxy, "requests")
+    await page.route("**/recall/explain", lambda route: route.fulfill(body=""), times=1)
+    await visit(page, proxy, f"memory?partition={OWN}&tab=search")
+    await expect(page.get_by_role("alert")).to_be_visible()
+    await expect(page.get_by_label("Question")).to_have_value("When is the launch?")
+
+
+async def test_the_pages_at_a_local_proxy_with_remote_memory(page, tmp_path, tokenizer, monkeypatch):
+    main = page.locator("main")
+    async with running(tmp_path / "gateway", tokenizer) as gateway:
+        monkeypatch.setenv(KEY_VARIABLE, await new_key(gateway, "ana"))
+        async with running(tmp_path / "local", tokenizer, memory=gateway.url) as local:
+            await visit(page, local, "overview")
+            await expect(main).to_contain_text("Claude Code")
+            assert "X-Memvouch-Key" not in await main.inner_text()
+            await expect(page.get_by_label("Sign out")).to_have_count(0)
+            await local.remember("The ferry leaves from pier 4.", partition="shed")
+            answer = await local.say(Conversation(CHAT), "Which pier does the ferry leave from?", partition="shed")
+            await local.indexed(partition="shed")
+            pages = {
+                "requests": "ana/shed",
+                f"request/{answer.headers['x-memvouch-receipt']}": "Signature verified.*a local proxy holds it",
+                "overview": "ana/shed",
+                "memory?partition=ana/shed": "pier 4",
+                "settings": "the gateway's settings",
+            }
+            for place, text in pages.items():
+                await visit(page, local, place)
+                await expect(main).to_contain_text(re.compile(text, re.DOTALL))
+            await page.goto("about:blank")
+
+
+async def test_shares_are_of_all_requests_and_what_is_unknown_is_no_zero(page, proxy):
+    await visit(page, proxy, f"overview?partition={OWN}")
+    bars = page.get_by_label("Gate reasons").locator(".meter i")
+    widths = await bars.evaluate_all("bars => bars.map(bar => parseFloat(bar.style.width))")
+    assert len(widths) > 1
+    assert sum(widths) == pytest.approx(100, abs=0.1)
+
+    found = (await proxy.api(f"/requests/{proxy.folded['id']}")).json
+    found["receipt"]["usage"]["cache_read"] = None
+    await page.route("**/v1/requests/rcpt_*", lambda route: route.fulfill(json=found), times=1)
+    await visit(page, proxy, f"request/{proxy.folded['id']}")
+    await expect(page.locator(".tile", has_text="Cache hit rate").locator("strong")).to_have_text("\N{EN DASH}")

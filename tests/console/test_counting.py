@@ -11,7 +11,7 @@ from memvouch.memory.insights import stats
 from memvouch.memory.insights.counting import Counting
 from memvouch.receipts.cost import Cost
 from memvouch.receipts.receipt import Receipt, Tokens
-from memvouch.store.sql import insights_counting, insights_requests
+from memvouch.store.sql import insights_requests
 from memvouch.store.sql.insights_counting import DAY, HOUR
 from memvouch.store.sql.insights_requests import Selection
 from memvouch.wire.protocol import Usage
@@ -86,11 +86,12 @@ async def test_periods_losses_and_groups(sql):
     assert (await counted(sql, scopes=[]))["total"]["requests"] == 0
 
 
-async def test_pruning_keeps_the_days(sql):
+async def test_a_new_process_prunes_the_minutes_and_keeps_the_days(sql, monkeypatch):
     await store(sql, [1])
     await counted(sql)
 
-    await insights_counting.prune(sql, {60: int(NOW) + 60}, 5)
+    monkeypatch.setattr(time, "time", lambda: NOW + DAY)
+    await store(sql, [2], kind="save")
 
     assert [(await counted(sql, period))["total"]["requests"] for period in ("1h", "30d")] == [0, 1]
 
@@ -108,7 +109,7 @@ async def test_percentiles_are_within_a_band_of_the_truth(sql):
 async def test_a_damaged_or_absurd_receipt_stops_nothing(sql):
     await store(sql, [1], signed=b"{broken")
     await store(sql, [2], usage=Usage(10**30), cost=Cost("1e40", "0"), model="nul\0" * 1000)
-    await store(sql, [3])
+    await store(sql, [3], gate="~reported")
 
     found = await counted(sql)
 

@@ -76,6 +76,8 @@ async def test_confirming_makes_a_proposal_the_users_and_each_decision_can_be_un
     assert await after("rejected") == set()
     assert await after("open") == {"assistant"}
     assert await after("accepted") == {"user"}
+    await proxy.forget({"ids": [(await get("/proposals?state=accepted"))["items"][0]["note"]], "soft": True})
+    assert await after("accepted") == {"user"}
     [asked] = await proxy.ids_of("Any ideas?")
     assert (await proxy.api(f"/proposals/{asked}", {"state": "accepted"})).status == 404
     assert (await proxy.api(f"/proposals/{proposal['id']}", {"state": "open"}, partition="other")).status == 404

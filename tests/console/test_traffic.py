@@ -62,6 +62,10 @@ async def test_a_purged_partition_is_counted_but_never_named(proxy, get, run):
 
     await proxy.purge("marguerite")
 
+    # The console goes on showing the partition, and that must not bring its name back.
+    for route in ("/status", "/memories", "/profile", "/documents", "/graph", "/reviews", "/proposals", "/settings"):
+        await get(route, partition="marguerite")
+    await get("/recall/explain", {"query": "Which code?"}, partition="marguerite")
     shown = [await get(route) for route in ("/stats", "/requests", f"/requests/{receipt_id(answer)}")]
     assert [(row["name"], row["requests"]) for row in shown[0]["partitions"]["items"]] == [(None, 1)]
     assert shown[1]["items"][0]["partition"] is shown[2]["partition"] is None
@@ -111,6 +115,21 @@ async def test_the_picture_adds_up_and_links_each_removal_to_its_cover(proxy, ge
     await proxy.erase(*proof["injected"])
 
     assert "pier 4" not in json.dumps(await get(f"/requests/{receipt_id(answer)}"))
+
+
+async def test_a_local_proxy_shows_every_partition_of_its_key_and_draws_to_scale(start_pair):
+    local, _, _ = await start_pair()
+    answer = await local.say(long_chat(CHAT), "Go on.", partition="shed")
+    await local.indexed(partition="shed")
+
+    stats = (await local.api("/stats?partitions=all")).json
+    found = (await local.api(f"/requests/{receipt_id(answer)}?partitions=all")).json
+
+    assert [row["name"] for row in stats["partitions"]["items"]] == [found["partition"]] == ["ana/shed"]
+    picture = found["picture"]
+    stayed = [each for each in picture["blocks"] if each["part"] not in ("removed", "elided")]
+    assert [each["kind"] for each in picture["evidence"]] == ["not_stored"]
+    assert sum(each["tokens"] for each in (*stayed, *picture["evidence"])) == found["receipt"]["tokens"]["forwarded"]
 
 
 async def test_a_conversation_keeps_its_id_from_step_to_step(proxy, get):

@@ -45,7 +45,8 @@ _MARKS = [mark.value for mark in Mark]
 
 class Counting:
     def __init__(self, sql: Sql) -> None:
-        self._sql, self._counting, self._pruned = sql, asyncio.Lock(), time.time()
+        # The first batch prunes, since many a process does not last an hour.
+        self._sql, self._counting, self._pruned = sql, asyncio.Lock(), 0
         self.upkeep = Upkeep(self.count_some, _PAUSE_SECONDS)
 
     async def count_some(self) -> bool:
@@ -120,9 +121,11 @@ def _marks(receipt: Receipt, own: Sums) -> int:
 
 
 def _words(receipt: Receipt) -> list[str]:
+    # A local proxy may report any word, and it must not pass for a band.
+    reason = receipt.gate.lstrip(BAND)
     if receipt.added_us is None:
-        return [receipt.gate]
-    return [receipt.gate, f"{BAND}{int(math.log(max(1, receipt.added_us), BAND_RATIO))}"]
+        return [reason]
+    return [reason, f"{BAND}{int(math.log(max(1, receipt.added_us), BAND_RATIO))}"]
 
 
 def _name(name: str | None) -> str:

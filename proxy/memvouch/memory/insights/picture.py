@@ -36,7 +36,7 @@ class Quote(Struct, frozen=True):
 
 
 class Evidence(Struct):
-    """`kind` is `digest`, `stub`, `recalled` or `recalled_earlier`."""
+    """`kind` is `digest`, `stub`, `recalled`, `recalled_earlier`, or `not_stored` for all that the store lacks."""
 
     id: str
     kind: str
@@ -76,6 +76,9 @@ def _drawn(receipt: Receipt, view: View, ids: Sequence[str], sources: Mapping[st
         elif parts[part]:
             blocks.insert(0 if part == "instructions" else len(blocks), Block(part, parts[part]))
     _share_out(parts["evidence"], evidence)
+    if parts["evidence"] > 0 and not evidence:
+        # It was erased or retired, or a local proxy holds it. The provider saw it all the same.
+        evidence.append(Evidence("", "not_stored", "", [], tokens=parts["evidence"]))
     return Picture(parts, blocks, evidence)
 
 

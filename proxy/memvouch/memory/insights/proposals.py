@@ -93,7 +93,8 @@ async def decide(
         raise NoProposalError("this partition has no such reply of the assistant")
     was = await tables.decision(memory.store.sql, scope, id_)
     old = await memory.source(partition, was.note) if was.note else None
-    if state == was.state and (state is not State.ACCEPTED or (old and text in (None, old.text))):
+    note_stands = old and not old.lapse(time.time()) and text in (None, old.text)
+    if state == was.state and (state is not State.ACCEPTED or note_stands):
         return _decided(source, state, old)
     if old or State.REJECTED in (state, was.state):
         may_forget()

@@ -123,6 +123,8 @@ def routes(memory: Memory) -> Routes:
         }
 
     async def correct(call: Call) -> Json:
+        # Whether it is refused as unchanged would give the source's text away.
+        call.caller.require(Right.READ)
         body, old = await call.body(Correction), await source_of(call)
         try:
             return shapes.saved(await versions.correct(memory, call.options.partition, old, body.text))

@@ -31,6 +31,8 @@ class Reach:
 
     def __init__(self, call: Call, tenant: str, scopes: list[Scope]) -> None:
         is_named = "X-Memvouch-Partition" in call.request.headers or "/p/" in call.request.raw_path.partition("?")[0]
+        # A local proxy names a partition in every call that it hands on to its gateway.
+        is_named = is_named and not queries.choice(call, "partitions", ["all"])
         is_whole = call.caller.may(Right.PARTITION) and not is_named
         covers = call.options.partition.__eq__ if is_named else call.caller.reaches
         self.scopes = {each.number: each for each in scopes if is_whole or (not each.purged and covers(each.partition))}

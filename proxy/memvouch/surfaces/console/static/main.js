@@ -22,8 +22,10 @@ const PAGES = {
 
 const app = document.getElementById("app");
 const [side, main] = [h("header.side"), h("main")];
-let [leaving, shownPath] = [new AbortController(), null];
+// `shown` is the place on the screen, with the partition that it shows.
+let [leaving, shown] = [new AbortController(), null];
 
+const closeDialogs = () => document.querySelectorAll("dialog").forEach((open) => open.close());
 const mayOpen = (page) => session.may(page.scope) && (!page.gateway || session.caller.key);
 
 /** The caller's own partition if anything is in it, or else the first that there is. */
@@ -39,15 +41,16 @@ function failure(title, text, action = button("Try again", reload)) {
   return [heading(title), card({}, empty("alert", "This page cannot be shown", text, action))];
 }
 
-async function content(place, page, signal) {
+/** `stays` is the partition of a page that is only shown afresh. After a purge, the usual one may be another. */
+async function content(place, page, stays, signal) {
   const menu = Object.entries(PAGES).filter(([, each]) => !each.under && mayOpen(each));
   const showSide = (partition) => refill(side, sidebar(menu, page?.under ?? place.page, partition, !page?.own));
   const home = menu.length > 0 && h("a.button", { href: to(menu[0][0]) }, `Go to ${menu[0][1].title}`);
-  showSide(place.params.partition);
+  showSide(place.params.partition || stays);
   if (!page) return failure("Not found", "The console has no such page.", home);
   if (!mayOpen(page)) return failure(page.title, `It needs a key with the scope ${page.scope}.`, home);
   try {
-    const partition = place.params.partition || (page.own ? await usualPartition() : "");
+    const partition = (place.partition = place.params.partition || stays || (page.own ? await usualPartition() : ""));
     const { default: render } = await import(`./pages/${place.page}.js`);
     if (!signal.aborted) showSide(partition);
     return await render({ ...place, api: within(partition), signal });
@@ -64,31 +67,35 @@ async function show() {
   if (!place.path && !mayOpen(PAGES.overview)) place.page = "memory";
   const page = Object.hasOwn(PAGES, place.page) ? PAGES[place.page] : null;
   main.setAttribute("aria-busy", "true");
-  const shown = await content(place, page, signal);
+  const stays = shown?.path === place.path && shown.params.partition === place.params.partition;
+  // The old page's buttons and dialogs act on its partition, while the sidebar already names the next.
+  main.inert = !stays;
+  if (!stays) closeDialogs();
+  const made = await content(place, page, stays && shown.partition, signal);
   if (signal.aborted) return;
-  refill(main, h(".stack", shown));
+  main.inert = false;
+  refill(main, h(".stack", made));
   main.setAttribute("aria-busy", "false");
   document.title = `${page?.title ?? "Not found"} · memvouch`;
-  if (shownPath !== null && shownPath !== place.path) {
-    for (const open of document.querySelectorAll("dialog")) open.close();
+  if (shown && shown.path !== place.path) {
     scrollTo(0, 0);
     main.querySelector("h1").focus();
   }
-  shownPath = place.path;
+  shown = place;
 }
 
 async function start() {
   leaving.abort();
-  session.caller = null;
-  for (const open of document.querySelectorAll("dialog")) open.close();
+  [session.caller, shown] = [null, null];
+  closeDialogs();
   try {
     session.caller = await within().get("/whoami");
   } catch (error) {
     const refusal = session.key && error.message;
     if (error.status === 401) session.key = null;
-    const shown =
+    const made =
       error.status === 401 ? signIn(refusal, start) : failure("memvouch", error.message, button("Try again", start));
-    fill(app, h("main.alone.stack", shown)).querySelector("input")?.focus();
+    fill(app, h("main.alone.stack", made)).querySelector("input")?.focus();
     return;
   }
   const skip = button("Skip to the content", () => main.querySelector("h1")?.focus(), "skip");

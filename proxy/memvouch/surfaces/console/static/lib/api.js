@@ -18,6 +18,10 @@ export const session = {
   may(scope) {
     return this.caller.scopes.includes(scope);
   },
+  /** The tab has no key, and yet the caller does: a local proxy hands the calls on to a gateway with its own. */
+  get isRelayed() {
+    return Boolean(this.caller.key) && !this.key;
+  },
   get key() {
     return sessionStorage.getItem(KEY);
   },
@@ -45,10 +49,12 @@ async function call(method, route, body, partition) {
   throw new ApiError(response.status, message[0].toUpperCase() + message.slice(1));
 }
 
-/** The API within one partition. Without one, stats and requests cover all that the key may see. */
+/** The API within one partition. Without one, `traffic` gets the stats and requests of all that the key may see. */
 export const within = (partition) => ({
   partition,
   get: (route, params = {}) => call("GET", route + queryOf(params), null, partition),
+  traffic: (route, params) =>
+    call("GET", route + queryOf({ ...params, partitions: !partition && "all" }), null, partition),
   post: (route, body) => call("POST", route, body, partition),
   put: (route, body) => call("PUT", route, body, partition),
   delete: (route) => call("DELETE", route, null, partition),

@@ -19,7 +19,7 @@ export const millis = known((ms) => (ms < 1000 ? `${threeDigits(ms)} ms` : `${th
 export const bytes = known((size) =>
   size < 1e3 ? `${size} B` : size < 1e6 ? `${threeDigits(size / 1e3)} kB` : `${threeDigits(size / 1e6)} MB`,
 );
-export const share = (part, total) => percent(Number(total) ? part / total : null);
+export const share = (part, total) => percent(Number(total) && part !== null ? part / total : null);
 export const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
 
 export const clock = dated(CLOCK);

@@ -23,7 +23,7 @@ const COLUMNS = [
 ];
 
 export default async function conversation({ api, id }) {
-  const found = await api.get(`/requests/conversations/${encodeURIComponent(id)}`);
+  const found = await api.traffic(`/requests/conversations/${encodeURIComponent(id)}`);
   const steps = found.steps.map((step, at) => ({ ...step, number: at + 1 }));
   const priced = steps.filter((step) => step.cost);
   const total = (value) => (priced.length ? priced.reduce((sum, step) => sum + Number(value(step.cost)), 0) : null);

@@ -96,8 +96,7 @@ function charts(stats) {
   ];
 }
 
-function reasons({ gates }, only) {
-  const most = Math.max(...gates.map((each) => each.requests));
+function reasons({ gates, total }, only) {
   const verdictOf = (gate) =>
     VERDICTS.find(({ word }) => word === gate.verdict) ?? { name: "Not searched", tone: "grey" };
   const link = ({ reason, meaning }) =>
@@ -105,7 +104,7 @@ function reasons({ gates }, only) {
   const columns = [
     { name: "Reason", kind: "wide", cell: link },
     { name: "Verdict", cell: (gate) => h(`span.inked.${verdictOf(gate).tone}`, verdictOf(gate).name) },
-    { name: "Share", kind: "optional", cell: (gate) => meter([[verdictOf(gate).tone, gate.requests / most]]) },
+    { name: "Share", kind: "optional", cell: (gate) => meter([[verdictOf(gate).tone, gate.requests / total.requests]]) },
     { name: "Requests", kind: "number", cell: (gate) => whole(gate.requests) },
   ];
   const searchesFirst = gates.toSorted(
@@ -130,14 +129,14 @@ function breakdown(param, { count, items }, nameless, nameOf = (name) => name) {
 }
 
 function remarks({ total, uncounted }) {
-  const unpriced = total.requests - total.priced - total.failed;
+  const unpriced = total.requests - total.priced;
   return [
     uncounted > 1000 && notice(`About ${whole(uncounted)} receipts are still being counted.`, "blue"),
     Number(total.cost.shadow_saved) !== 0 &&
       notice(`In shadow mode, folding would have saved an estimated ${money(total.cost.shadow_saved)} more.`, "blue"),
     unpriced > 0 &&
       note(
-        `The money leaves out ${counted(unpriced, "answered request")} with no usage, or with a model whose prices are not known.`,
+        `The money leaves out ${counted(unpriced, "request")} with no usage, or with a model whose prices are not known.`,
       ),
   ];
 }
@@ -167,7 +166,7 @@ async function namesOfKeys(api) {
 }
 
 export default async function overview({ api, params: { period, model, key }, signal }) {
-  const load = () => api.get("/stats", { period, model, key });
+  const load = () => api.traffic("/stats", { period, model, key });
   let [stats, keyNames] = await Promise.all([load(), namesOfKeys(api)]);
   const [periods, trouble, content] = [h(""), h("", { hidden: true }), h(".stack")];
   function show() {

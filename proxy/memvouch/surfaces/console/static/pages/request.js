@@ -70,7 +70,7 @@ function candidates({ recalled, refused, words }, own) {
 }
 
 export default async function request({ api, id }) {
-  const found = await api.get(`/requests/${encodeURIComponent(id)}`);
+  const found = await api.traffic(`/requests/${encodeURIComponent(id)}`);
   const { receipt, partition } = found;
   const own = partition !== null && session.may("memory:read") ? within(partition) : null;
   const signature = await checked(api, receipt, found.proof);

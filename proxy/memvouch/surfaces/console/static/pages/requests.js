@@ -35,7 +35,7 @@ const COLUMNS = [
 
 export default async function requests({ api, params: { only = "", model, key, gate, conversation }, signal }) {
   const filters = { model, key, gate, conversation };
-  const load = (next) => api.get("/requests", { only, ...filters, next });
+  const load = (next) => api.traffic("/requests", { only, ...filters, next });
   const [list, state] = [h("section.card.flush"), h("span", { role: "status" })];
   let [seen, isLive] = [null, true];
 

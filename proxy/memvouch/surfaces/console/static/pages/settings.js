@@ -4,6 +4,8 @@ import { spaced } from "../lib/format.js";
 import { reload } from "../lib/place.js";
 import { card, confirmed, form, heading, note, notice, select, submit, toast } from "../lib/ui.js";
 
+const RELAYED =
+  "These are the gateway's settings. Requests through this local proxy take their modes, budgets and folding from its own.";
 const SWITCH = ["on", "off"];
 const [TOKENS, DAYS] = [
   { max: 10_000_000, step: 1 },
@@ -89,6 +91,7 @@ export default async function settings({ api }) {
   return form(
     save,
     heading("Settings", `For ${api.partition}, without a restart. A request's own headers outrank these.`, saving),
+    session.isRelayed && notice(RELAYED),
     !mayChange && notice("Changing these needs a key with the scope admin.", "blue"),
     h(
       ".grid.top",

@@ -8,7 +8,14 @@ import { label, PARTS } from "./labels.js";
 import { picture } from "./picture.js";
 import { sourceLink } from "./source.js";
 
-const EVIDENCE = { digest: "Digest", stub: "Stub", recalled: "Recalled", recalled_earlier: "Recalled earlier" };
+const EVIDENCE = {
+  digest: "Digest",
+  stub: "Stub",
+  recalled: "Recalled",
+  recalled_earlier: "Recalled earlier",
+  not_stored: "Injected",
+};
+const NOT_STORED = "is not in this store: it was erased or taken by retention, or a local proxy holds it.";
 const FATES = {
   instructions: "Instructions and tools go out as they came, and are not stored.",
   protected: "The opening task and the newest two exchanges never change.",
@@ -41,6 +48,7 @@ export function anatomy(found, api) {
     h(".quotes.stack.tight.scroller", { tabindex: 0, role: "group", "aria-label": "Quotes" }, quotes.map(quote));
 
   function ofEvidence(item) {
+    if (item.kind === "not_stored") return note(`Its text ${NOT_STORED}`);
     const covered = blocks.filter((block) => block.covered_by === item.id);
     return [
       note(h("code", item.id), covered.length > 0 && ` covers ${counted(covered.length, "source")}.`),
@@ -68,7 +76,7 @@ export function anatomy(found, api) {
         h("h3", "Covered by ", opener),
         quoted(covering.quotes.filter((each) => each.source === source?.id)),
       ],
-      isGone && note("The evidence that covered it has since been erased, or taken by retention."),
+      isGone && note(`The evidence that covered it ${NOT_STORED}`),
     ];
   }
 

@@ -5,7 +5,7 @@ import { fill, h } from "../lib/dom.js";
 import { button, card, note, switcher, toast, well } from "../lib/ui.js";
 
 function recipes() {
-  const keyed = Boolean(session.caller.key);
+  const keyed = Boolean(session.caller.key) && !session.isRelayed;
   const headers = keyed ? `, default_headers={"X-Memvouch-Key": MEMVOUCH_KEY}` : "";
   const header = keyed ? ` \\\n  -H "X-Memvouch-Key: $MEMVOUCH_KEY"` : "";
   const wrapped = (name, command) => !keyed && [name, `memvouch wrap ${command}`];

@@ -53,6 +53,7 @@ export async function forget(api, which) {
   }
 
   dialog(`Forget ${counted(shown.length, "source")}?`, (close) => [
+    facts([["Partition", api.partition]]),
     shown.some(({ matched_by: by }) => !CERTAIN.includes(by)) &&
       note("These only resemble your text. Tick those that you mean."),
     list,
@@ -91,6 +92,7 @@ export function purge(api) {
         await showReceipt(api, "Purged", receipt);
       },
       notice("Every source, document, fact and digest in it is erased. This cannot be undone."),
+      note("Settings that you saved for it stay, and with them its name."),
       field(
         ["Type ", h("code", api.partition), " to confirm"],
         h("input", { name: "confirm", required: true, autocomplete: "off" }),

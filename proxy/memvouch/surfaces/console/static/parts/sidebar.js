@@ -70,7 +70,7 @@ export function sidebar(menu, current, partition, mayBeAll) {
       ".tools",
       h("span.who.clip.muted.small", key ? `${key.name} · ${tenant}` : location.host),
       iconButton("theme", "Switch between light and dark", toggleTheme),
-      key && iconButton("leave", "Sign out", signOut),
+      key && !session.isRelayed && iconButton("leave", "Sign out", signOut),
     ),
   );
 }

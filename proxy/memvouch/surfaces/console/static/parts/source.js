@@ -73,10 +73,13 @@ export function openSource(api, first) {
   const drawer = dialog("Source", () => body, "drawer");
   const open = (id, text) =>
     h("button.link", { onclick: () => (drawer.querySelector("button").focus(), show(id)) }, text);
+  let wanted;
 
   async function show(id) {
+    wanted = id;
     try {
       const [source, versions] = await Promise.all(["", "/history"].map((rest) => api.get(`/sources/${id}${rest}`)));
+      if (wanted !== id) return;
       const isCut = source.text.length > LONGEST;
       fill(
         body,
@@ -93,6 +96,7 @@ export function openSource(api, first) {
         history(versions, id, open),
         facts([
           ["Id", h("code", source.id)],
+          ["Partition", api.partition],
           ["Said", moment(source.observed_at)],
           ["Topic", source.topic],
           ["Expires", source.forget_after && moment(source.forget_after)],
@@ -102,6 +106,7 @@ export function openSource(api, first) {
         ]),
       );
     } catch (error) {
+      if (wanted !== id) return;
       fill(
         body,
         notice(error.status === 404 ? "This source has been erased, or was never stored." : error.message, "red"),

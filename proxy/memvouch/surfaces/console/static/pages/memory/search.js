@@ -1,12 +1,13 @@
 import { fill, h } from "../../lib/dom.js";
 import { percent, spaced } from "../../lib/format.js";
-import { badge, card, empty, form, meter, note, select, submit } from "../../lib/ui.js";
+import { badge, card, empty, form, meter, note, notice, select, submit } from "../../lib/ui.js";
 import { label } from "../../parts/labels.js";
 import { provenance, withPast } from "../../parts/source.js";
 
 const POLICIES = ["explicit_first", "blended", "observed_only"].map((each) => [each, spaced(each)]);
 // A question may be private, so it stays out of the address and the browser's history.
 let last = {};
+addEventListener("signedout", () => (last = {}));
 
 function ruling(api, each) {
   const isAdmitted = each.reason === "passed";
@@ -62,7 +63,8 @@ export default async function search({ api }) {
     fill(results, verdict(api, await api.post("/recall/explain", given)));
   }
   const { partition, ...asked } = last.partition === api.partition ? last : {};
-  if (partition) await ask(asked);
+  // The form must come back even if the question now fails, or no other could be asked.
+  if (partition) await ask(asked).catch((error) => fill(results, notice(error.message, "red")));
   const query = {
     name: "query",
     type: "search",
