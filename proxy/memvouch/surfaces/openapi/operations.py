@@ -37,7 +37,8 @@ def _words(*words: str) -> Any:
     return Literal[words]
 
 
-_TRAFFIC, _MARKS = {"model": str, "key": str}, _words(*map(str.lower, Mark.__members__))
+_REACH = {"partitions": _words("all")}
+_TRAFFIC, _MARKS = {"model": str, "key": str, **_REACH}, _words(*map(str.lower, Mark.__members__))
 Size = Annotated[int, Meta(ge=0, lt=10**15)]
 Credentials = Page[replies.Credential]
 Changes = defstruct(
@@ -126,8 +127,10 @@ OPERATIONS = {
     "GET /requests": Operation(
         "requests", "List requests", Page[Json], query={"only": _MARKS, "gate": str, "conversation": str, **_TRAFFIC}
     ),
-    "GET /requests/{id}": Operation("request_account", "What was done to a request"),
-    "GET /requests/conversations/{id}": Operation("conversation_steps", "The requests of one conversation"),
+    "GET /requests/{id}": Operation("request_account", "What was done to a request", query=_REACH),
+    "GET /requests/conversations/{id}": Operation(
+        "conversation_steps", "The requests of one conversation", query=_REACH
+    ),
     "GET /memories": Operation(
         "memories",
         "List sources with their states",
