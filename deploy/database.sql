@@ -3,4 +3,4 @@
 CREATE ROLE memvouch LOGIN PASSWORD :'password';
 CREATE DATABASE memvouch OWNER memvouch;
 \connect memvouch
-CREATE EXTENSION vector;
+CREATE EXTENSION IF NOT EXISTS vector;

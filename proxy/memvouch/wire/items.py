@@ -52,14 +52,14 @@ class Item(Struct, gc=False):
     pinned: bool = False
     # The provider ignores everything before this item.
     compaction: bool = False
-    # The content blocks that the client itself says the user did not write.
-    inserted: tuple[int, ...] = ()
     # Server tools that this item started, and those that it finished.
     server_calls: tuple[str, ...] = ()
     server_answers: tuple[str, ...] = ()
     # Hashes of what is neither text nor reasoning.
     opaque: tuple[bytes, ...] = ()
     identity: bytes = b""
+    # The content blocks that the client itself says the user did not write.
+    inserted: tuple[int, ...] = ()
     # Its bytes may hold a cache marker.
     marked: bool = False
 
