@@ -240,7 +240,7 @@ def test_no_misshapen_answer_raises(wire):
 
 
 @seeded
-@given(st.sampled_from(list(WHOLE)), st.binary(max_size=40))
+@given(st.sampled_from(list(WHOLE)), st.binary(max_size=40).filter(lambda noise: DONE.encode() not in noise))
 def test_noise_is_never_a_reply(wire, noise):
     assert read(wire, b"data: " + noise, streamed=True).reply == ()
 

@@ -208,3 +208,21 @@ def test_nesting_at_any_depth_is_read_or_refused(wire, where):
 
     results = [can_read(depth) for depth in (100, 600, 950, 1200, 100_000)]
     assert (results[0], results[-1]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("wire", "message"),
+    [
+        (CHAT, lambda count: user([text("")] * count)),
+        (CHAT, lambda count: assistant(tool_calls=[{"id": "c1"}] * count)),
+        (RESPONSES, lambda count: {"type": "function_call_output", "output": [{"type": "input_image"}] * count}),
+        (MESSAGES, lambda count: assistant([THOUGHT] * count)),
+        (MESSAGES, lambda count: user([RESULT] * count)),
+        (MESSAGES, lambda count: user([RESULT | {"content": [text("a")] * (count - 2)}, text("b")])),
+    ],
+)
+def test_a_message_of_too_many_blocks_is_not_read(wire, message, monkeypatch):
+    monkeypatch.setattr("memvouch.wire.items.MOST_BLOCKS", 50)
+    assert item(wire, message(50)).blocks == 50
+    with pytest.raises(MalformedError, match="over 50 blocks"):
+        item(wire, message(51))

@@ -94,3 +94,9 @@ def test_a_message_that_repeats_a_key_is_never_edited():
     conversation = Conversation(Request(CHAT, b'{"messages":[{"role":"user","content":"a","content":"b"}]}'))
     with pytest.raises(MalformedError):
         render(conversation, (), {0: Change(after="Z")})
+
+
+@pytest.mark.parametrize("wire", [CHAT, RESPONSES, MESSAGES], ids=lambda wire: wire.name)
+def test_a_message_without_content_cannot_be_edited(wire):
+    with pytest.raises(MalformedError):
+        edited(wire, [{"role": "user"}], changes={0: Change(after="Evidence")})

@@ -58,3 +58,10 @@ def test_the_history_lasts_an_hour_only_if_every_marker_does(used, expected):
     # What a message merely quotes is no marker.
     blocks = [text(json.dumps(HOUR)), *(text("a", **marker) for marker in used)]
     assert markers.last_an_hour(parse(MESSAGES, user(blocks)).request.body) is expected
+
+
+@pytest.mark.parametrize("note", ["}", '"}', "{", "\\"])
+def test_a_marker_is_copied_whole_whatever_its_strings_hold(note):
+    marker = {"cache_control": {"type": "ephemeral", "note": note}}
+    conversation = parse(MESSAGES, user("Hello"), assistant([text("Hi", **marker)]), LAST)
+    assert json.loads(marked(conversation))["messages"][0] == user([text("Hello", **marker)])

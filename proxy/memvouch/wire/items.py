@@ -12,6 +12,8 @@ from memvouch.wire.rawjson import Json, MalformedError, Path
 
 # Clients move these between requests, so they are no part of a message's identity.
 CACHE_MARKERS = frozenset({"cache_control", "prompt_cache_breakpoint"})
+# Each block copies the tuples that it joins: 100,000 in one message take most of a minute.
+MOST_BLOCKS = 10_000
 
 
 class Role(StrEnum):
@@ -62,6 +64,13 @@ class Item(Struct, gc=False):
     inserted: tuple[int, ...] = ()
     # Its bytes may hold a cache marker.
     marked: bool = False
+    # Content blocks and tool calls, with the blocks inside results.
+    blocks: int = 0
+
+    def count_block(self) -> None:
+        self.blocks += 1
+        if self.blocks > MOST_BLOCKS:
+            raise MalformedError(f"a message has over {MOST_BLOCKS:,} blocks and calls")
 
     def add(self, kind: PartKind, text: Any, path: Path = (), *, failed: bool = False) -> None:
         if not isinstance(text, str):
@@ -70,6 +79,7 @@ class Item(Struct, gc=False):
             self.parts += (Part(kind, text, path, failed),)
 
     def add_call(self, call_id: Any, name: Any, arguments: Any) -> None:
+        self.count_block()
         self.calls += (str(call_id),)
         self.add(PartKind.CALL, f"{name} {arguments if isinstance(arguments, str) else _compact(arguments)}")
 
@@ -82,6 +92,7 @@ class Item(Struct, gc=False):
             self.add_block(kind, block, (*path, at), failed=failed)
 
     def add_block(self, kind: PartKind, block: Any, path: Path, *, failed: bool = False) -> None:
+        self.count_block()
         if not isinstance(block, dict):
             raise MalformedError("a content block is not an object")
         if block.get("type") in ("text", "input_text", "output_text"):

@@ -5,7 +5,7 @@ import re
 from memvouch.wire import rawjson
 from memvouch.wire.conversation import MESSAGES, Conversation, Request
 
-_MARKER = re.compile(rb'"cache_control"\s*:\s*(\{[^{}]*\})')
+_MARKER = re.compile(rb'"cache_control"\s*:\s*(\{(?:[^{}"]++|"(?:[^"\\]|\\.)*+")*+\})')
 _FOR_AN_HOUR = re.compile(rb'"ttl"\s*:\s*"1h"')
 _MOST_MARKERS = 4
 

@@ -41,17 +41,20 @@ class Messages(Protocol):
             return
         for at, block in enumerate(content):
             self._fill_block(item, block, ("content", at))
+        if item.signatures:
+            item.reasoning = "".join(as_text(each.get("thinking")) for each in content if each.get("type") in THINKING)
 
     def _fill_block(self, item: Item, block: Any, path: Path) -> None:
         kind = as_text(as_object(block).get("type"))
         if kind in THINKING:
+            item.count_block()
             item.signatures += (as_text(block.get("signature") or block.get("data")),)
-            item.reasoning += as_text(block.get("thinking"))
         elif kind == "tool_use":
             item.add_call(block.get("id"), block.get("name"), block.get("input"))
             item.pin_unknown(block, ("type", "id", "name", "input", "caller", "toolset_name"))
             item.pinned |= as_object(block.get("caller")).get("type", "direct") != "direct"
         elif kind == "tool_result":
+            item.count_block()
             item.role = Role.TOOL
             item.answers += (str(block.get("tool_use_id")),)
             item.add_content(

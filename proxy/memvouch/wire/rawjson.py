@@ -137,7 +137,10 @@ def _widened(span: slice, at: int, by: int) -> slice:
 def locate(raw: bytes, path: Path) -> slice:
     span = slice(0, len(raw))
     for step in path:
-        inner = members(raw[span])[step] if isinstance(step, str) else element_spans(raw[span])[step]
+        try:
+            inner = members(raw[span])[step] if isinstance(step, str) else element_spans(raw[span])[step]
+        except LookupError:
+            raise MalformedError("a value is missing") from None
         span = slice(span.start + inner.start, span.start + inner.stop)
     return span
 

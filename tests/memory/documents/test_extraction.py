@@ -108,3 +108,17 @@ def test_a_file_that_cannot_be_read_says_why(make, format_, reason, monkeypatch)
 
     with pytest.raises(UnreadableError, match=reason):
         text_of(make(), format_)
+
+
+@pytest.mark.parametrize(
+    ("odd", "shown"),
+    [
+        ("<![ 1 ]>", ""),
+        ("<![unknown]>", ""),
+        pytest.param(f"&#{'9' * 5000};", "\ufffd", id="nines"),
+        pytest.param(f"&#{'0' * 5000}65;", "A", id="zeros"),
+        pytest.param(f"<a title='&#{'9' * 5000};'>", "", id="attribute"),
+    ],
+)
+def test_odd_markup_is_read_as_a_browser_reads_it(odd, shown):
+    assert html.text(f"<p>before{odd}after") == f"before{shown}after\n"

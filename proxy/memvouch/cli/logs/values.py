@@ -76,6 +76,10 @@ def _elements(text: IO[str]) -> Iterator[Value]:
             if at == len(buffer) and not is_open:
                 return
             raise LogError(f"{where}: {_NOT_JSON} or cut short, so the rest of the file cannot be read") from None
+        # A number may go on past the buffer.
+        if buffer[end - 1].isdigit() and len(buffer) - end <= _LONGEST_TOKEN and (more := text.read(_CHUNK)):
+            buffer, at = _within_limit(buffer[at:], f"item {number + 1}") + more, 0
+            continue
         yield _value(number := number + 1, buffer[at:end], in_array=True)
         at = end
 

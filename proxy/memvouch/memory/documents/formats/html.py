@@ -31,6 +31,8 @@ _BLOCKS = frozenset(
 )
 _HEADINGS = {"title": 1, **{f"h{level}": level for level in range(1, 7)}}
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+# The parser's int() refuses thousands of digits. Eight are already past the last character.
+_LONG_REFERENCE = re.compile(r"&#([0-9]{9,})")
 
 
 def declared_encoding(content: bytes) -> str:
@@ -39,7 +41,7 @@ def declared_encoding(content: bytes) -> str:
 
 def text(page: str) -> str:
     reader = _Reader()
-    reader.feed(page)
+    reader.feed(_LONG_REFERENCE.sub(lambda found: f"&#0{found[1].lstrip('0')[:8]}", page))
     reader.close()
     if not (found := "".join(reader.written).strip()):
         raise UnreadableError("the page has no text; what a script would put there is not seen")
@@ -53,6 +55,13 @@ class _Reader(HTMLParser):
         # What is owed before the next word: line breaks, a heading's mark, a space.
         self._breaks, self._mark, self._gap = 0, "", ""
         self._hidden, self._depth, self._preformatted = "", 0, 0
+
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        """Some versions of Python raise at a `<![` that they do not know. To a browser it is a comment."""
+        try:
+            return super().parse_marked_section(i, bool(report))
+        except AssertionError:
+            return self.parse_bogus_comment(i)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._hidden == tag and tag in _OPEN_ENDED:
