@@ -40,6 +40,10 @@ class Worker(Proxy):
             self._process.start()
         assert (await self.request("GET", "/healthz")).json["status"] == "ok"
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def kill(self):
         if self._process:
             self._process.kill()
