@@ -31,6 +31,8 @@ from memvouch.store.sql.keys import KeyTables
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _NEW_OBJECTS_A_COLLECTION, _SWITCH_SECONDS = 20_000, 0.0005
+# macOS gives no hard limit on open files, and may refuse a soft one above its OPEN_MAX.
+_OPEN_MAX = 10_240
 _GREETING = """\
 memvouch {version} is listening on {url}
   OpenAI base URL     {url}/v1
@@ -134,7 +136,19 @@ def work(settings: Settings, listener: socket.socket, on_ready: Callable[[], Non
                 loop.remove_reader(parent.sentinel)
 
     telemetry.log_to_stderr()
+    _allow_more_open_files()
     run(until_stopped())
+
+
+def _allow_more_open_files() -> None:
+    """A request under way holds two sockets, and the usual soft limit is 1,024 files, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = max(soft, _OPEN_MAX) if hard == resource.RLIM_INFINITY else hard
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def run(main: Coroutine[Any, Any, None]) -> None:
