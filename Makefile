@@ -14,13 +14,14 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14 python; do \
 	$$each $(NEW_ENOUGH) 2>/dev/null && echo $$each && exit; done; echo python3)
 
-.PHONY: help serve demo test interop lint lock
+.PHONY: help serve demo test interop bench lint lock
 
 help:
 	@echo "make serve   run the proxy; flags go in ARGS"
 	@echo "make demo    see what it does, with no key and no network"
 	@echo "make test    run the tests; pytest's arguments go in ARGS"
 	@echo "make interop run real agents and frameworks against the proxy; installs them, and needs npm"
+	@echo "make bench   run the benchmarks into bench-results/; ARGS=--help lists the choices"
 	@echo "make lint    check style, types and layers"
 	@echo "make lock    pin what pyproject.toml asks for; ARGS=--upgrade moves every pin"
 
@@ -35,6 +36,9 @@ test: $(VENV)/.dev
 
 interop: $(VENV)/.dev
 	$(BIN)/python -m pytest tests/interop $(ARGS)
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
