@@ -23,6 +23,7 @@ import msgspec
 
 from memvouch.settings import EmbeddingSettings, Settings
 from tests.benchmarks import rig
+from tests.benchmarks.watched import without_own_settings
 from tests.support import postgres
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +40,7 @@ class Benchmark(NamedTuple):
 
 BENCHMARKS = {
     "proxy_speed": Benchmark("proxy", "--requests 10 --megabytes 1", None),
-    "slow_streams": Benchmark("proxy", "--streams 600 --seconds 5"),
+    "slow_streams": Benchmark("proxy", "--streams 200 --seconds 2"),
     "soak": Benchmark("proxy", "--minutes 1", None),
     "recall_speed": Benchmark("library rest", "--sources 2000 --queries 50 --themes 50", (0, 1)),
     "console_speed": Benchmark("rest", "--size 2000", (0,)),
@@ -75,9 +76,7 @@ def run(name, options, folder):
     command = ["-m", f"{__package__}.{name}", *map(str, flags)]
     print("== python", *command, flush=True)
     load, began = os.getloadavg()[0], time.monotonic()
-    # The user's own settings would change the figures, and could name their real database.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("MEMVOUCH_")}
-    environment |= {"MEMVOUCH_CONFIG": str(folder / "memvouch.toml"), "PYTHONUNBUFFERED": "1"}
+    environment = without_own_settings(folder) | {"PYTHONUNBUFFERED": "1"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with (
         (folder / f"{name}.txt").open("w") as output,
@@ -129,7 +128,6 @@ def main(arguments=None):
         if cause := lacks(name, options):
             parser.error(f"{name} cannot run: {cause}")
     (folder := options.out.resolve() / f"{now:%Y%m%d-%H%M%S}").mkdir(parents=True)
-    (folder / "memvouch.toml").touch()
     manifest = {
         "started": now.isoformat(timespec="seconds"),
         "commit": git("rev-parse", "HEAD"),

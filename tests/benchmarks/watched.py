@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import resource
 import signal
 import sys
 import tempfile
@@ -43,6 +42,13 @@ class Watched(Proxy):
         return [line for line in (self.data / "log").read_text().splitlines() if '"level":"info"' not in line]
 
 
+def without_own_settings(folder):
+    """The environment, less the user's settings: they would change the figures, and could name a real database."""
+    (empty := folder / "memvouch.toml").touch()
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("MEMVOUCH_")}
+    return environment | {"MEMVOUCH_CONFIG": str(empty)}
+
+
 @asynccontextmanager
 async def watched(provider):
     """Ready, with the default settings and whichever models are cached."""
@@ -52,8 +58,9 @@ async def watched(provider):
             proxy = Watched(session, provider, Path(data))
             command = "-m", __name__, "serve", "--offline", "--port", "0", "--data", f"{data}/store"
             command += "--openai", f"{provider.url}/v1", "--anthropic", provider.url
+            environment = without_own_settings(Path(data))
             proxy.process = process = await asyncio.create_subprocess_exec(
-                sys.executable, *command, stdout=asyncio.subprocess.PIPE, stderr=log
+                sys.executable, *command, env=environment, stdout=asyncio.subprocess.PIPE, stderr=log
             )
 
             async def is_ready():
@@ -79,7 +86,7 @@ def _report(*_):
             files.append(str(each.readlink()))
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     vitals = {
-        "resident_mb": round(pages * resource.getpagesize() / 1e6, 1),
+        "resident_mb": round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1),
         "sockets": sum(each.startswith("socket:") for each in files),
         "open_files": len(files),
         "threads": len(list(Path("/proc/self/task").iterdir())),
@@ -90,6 +97,8 @@ def _report(*_):
 
 
 if __name__ == "__main__":
+    import resource
+
     from memvouch.cli.main import app
 
     resource.setrlimit(resource.RLIMIT_NOFILE, (USUAL_OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
