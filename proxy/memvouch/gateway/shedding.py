@@ -1,5 +1,6 @@
 """Refuses at once what a worker has no room for, so that the requests it has taken stay fast."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,12 +10,21 @@ from memvouch.settings import OverloadSettings
 
 # A body that is sent in chunks does not say how large it is.
 _UNSTATED_BYTES = 1 << 20
+# Each takes a few milliseconds. Connecting to an upstream takes several turns of the event loop, so a thousand
+# requests begun in one turn would hold up every stream for seconds, and could run out their own time to connect.
+BEGUN_AT_ONCE = 32
 
 
 class Room:
     def __init__(self, settings: OverloadSettings) -> None:
         self._settings = settings
         self.requests = self._bytes = 0
+        self._turnstile = asyncio.Semaphore(BEGUN_AT_ONCE)
+
+    async def wait_for_turn(self) -> None:
+        """Spreads a burst over turns of the event loop. Any other request does not wait at all."""
+        await self._turnstile.acquire()
+        asyncio.get_running_loop().call_soon(self._turnstile.release)
 
     @contextmanager
     def taken(self, stated: int | None, *, has_body: bool) -> Iterator[None]:

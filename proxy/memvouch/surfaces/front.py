@@ -94,6 +94,7 @@ class Front:
         if report.route == "console":
             return console.serve(request, route.path)
         with self._room.taken(request.content_length, has_body=request.body_exists):
+            await self._room.wait_for_turn()
             caller = await self._access.admit(request, route, takes_tokens=report.route == "mcp")
             report.caller = caller.id
             await _ask_for_body(request, route)
