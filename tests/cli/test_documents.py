@@ -32,7 +32,7 @@ def command(run, tmp_path):
 
 @pytest.fixture
 def notes(tmp_path):
-    return write(tmp_path / "notes", {"kiln.md": KILN, "work/plan.TXT": "Project Quokka ships in May."})
+    return write(tmp_path / "notes", {"kiln.md": KILN, "yard/plan.TXT": "Project Quokka ships in May."})
 
 
 def write(folder, contents):
@@ -64,12 +64,12 @@ async def test_sync_follows_the_folder(command, notes, proxy, tmp_path):
     assert (await command("sync", notes, "--dry-run", data="none"))["counts"] == {"added": 2}
     assert not (tmp_path / "none").exists()
     first = await command("sync", notes)
-    assert actions(first) == {"notes/kiln.md": "added", "notes/work/plan.TXT": "added"}
+    assert actions(first) == {"notes/kiln.md": "added", "notes/yard/plan.TXT": "added"}
 
     (notes / "kiln.md").rename(notes / "oven.md")
-    shutil.rmtree(notes / "work")
+    shutil.rmtree(notes / "yard")
     write(notes, {"new.md": "Gate code is 7731."})
-    expected = {"notes/new.md": "added", "notes/oven.md": "renamed", "notes/work/plan.TXT": "erased"}
+    expected = {"notes/new.md": "added", "notes/oven.md": "renamed", "notes/yard/plan.TXT": "erased"}
     assert actions(await command("sync", notes, "--dry-run")) == actions(await command("sync", notes)) == expected
 
     [evidence] = await proxy.recall("When does the kiln fire?")
@@ -87,13 +87,13 @@ async def test_a_folder_that_is_gone_empty_or_unreadable_wipes_nothing(command, 
     scandir = os.scandir
 
     def refusing(path):
-        if str(path).endswith("work"):
+        if str(path).endswith("yard"):
             raise PermissionError(13, "Permission denied")
         return scandir(path)
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", refusing)
-        assert actions(await command("sync", notes, fails=True)) == {"notes/work": "failed"}
+        assert actions(await command("sync", notes, fails=True)) == {"notes/yard": "failed"}
     shutil.rmtree(notes)
     assert "nothing was changed" in await command("sync", notes, fails=True)
     notes.mkdir()
@@ -103,16 +103,16 @@ async def test_a_folder_that_is_gone_empty_or_unreadable_wipes_nothing(command, 
 
 
 def test_hidden_ignored_linked_and_other_files_are_left(notes, tmp_path):
-    left = [".hidden.md", ".git/a.md", "node_modules/a.md", "~$open.docx", "a.png", "drafts/a.md", "work/x.secret.md"]
-    write(notes, dict.fromkeys([*left, "work/kept.secret.md"], "a"))
-    write(notes, {".gitignore": "\ufeffdrafts/\r\n*.secret.md\r\n", "work/.memvouchignore": "!kept.secret.md"})
+    left = [".hidden.md", ".git/a.md", "node_modules/a.md", "~$open.docx", "a.png", "drafts/a.md", "yard/x.secret.md"]
+    write(notes, dict.fromkeys([*left, "yard/kept.secret.md"], "a"))
+    write(notes, {".gitignore": "\ufeffdrafts/\r\n*.secret.md\r\n", "yard/.memvouchignore": "!kept.secret.md"})
     (notes / "link.md").symlink_to(write(tmp_path, {"outside.md": "a"}) / "outside.md")
     (notes / "loop").symlink_to(notes)
     os.mkfifo(notes / "pipe.md")
 
     found = scanning.scan(notes)
 
-    assert sorted(found.files) == ["kiln.md", "work/kept.secret.md", "work/plan.TXT"]
+    assert sorted(found.files) == ["kiln.md", "yard/kept.secret.md", "yard/plan.TXT"]
     assert found.links == {"link.md", "loop"}
 
 
@@ -125,13 +125,13 @@ async def test_watching_outlasts_a_folder_that_goes_away(proxy, notes, monkeypat
         return sorted(await Shelf(proxy).names()) == [f"notes/{name}" for name in names]
 
     try:
-        await eventually(lambda: holds("kiln.md", "work/plan.TXT"))
+        await eventually(lambda: holds("kiln.md", "yard/plan.TXT"))
         away = notes.rename(notes.with_name("away"))
         await eventually(lambda: "still watching" in capsys.readouterr().err)
-        assert await holds("kiln.md", "work/plan.TXT")
+        assert await holds("kiln.md", "yard/plan.TXT")
         (away / "kiln.md").unlink()
         write(away, {"new.md": "New."}).rename(notes)
-        await eventually(lambda: holds("new.md", "work/plan.TXT"))
+        await eventually(lambda: holds("new.md", "yard/plan.TXT"))
     finally:
         watching.cancel()
         await asyncio.gather(watching, return_exceptions=True)
@@ -185,7 +185,7 @@ async def test_the_partition_is_chosen_as_for_the_other_verbs(command, notes, mo
 
     monkeypatch.setenv("MEMVOUCH_PARTITION", "other")
     listed = await command("documents", "--project", "list")
-    assert [each["name"] for each in listed] == ["kiln.md", "notes/work/plan.TXT"]
+    assert [each["name"] for each in listed] == ["kiln.md", "notes/yard/plan.TXT"]
 
 
 async def test_a_file_that_another_upload_overtakes_fails_by_itself(command, notes, monkeypatch):
