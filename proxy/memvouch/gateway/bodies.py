@@ -116,3 +116,11 @@ async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[byt
     except UndecodableError:
         raise RefusalError(400, "invalid_encoding", f"the body is not complete, valid {encoding}") from None
     return sent, decoded
+
+
+async def read_decoded(request: web.BaseRequest, limit: int = LARGEST_BODY) -> bytes:
+    """For a body that we must read ourselves, and cannot pass on as it came."""
+    _, decoded = await read(request, limit)
+    if decoded is None:
+        raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
+    return decoded

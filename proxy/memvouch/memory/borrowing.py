@@ -1,13 +1,13 @@
 """Lets one partition read others of its tenant. Each is searched by itself, and one gate hears what was found."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from memvouch.evidence.borrowed import Borrowed
 from memvouch.evidence.gate import Candidate
-from memvouch.evidence.sources import Extract, Scope
+from memvouch.evidence.sources import Extract, Scope, Source
 from memvouch.memory.journal import Journal
 from memvouch.store import Store
 
@@ -21,20 +21,26 @@ def labelled(candidates: Sequence[Candidate], lender: Scope) -> list[Candidate]:
     """`candidates` as they were found in `lender`, with each source saying so."""
     sources = dict[str, Borrowed]()
 
-    def label(extract: Extract) -> Extract:
-        if (id_ := extract.source.id) not in sources:
-            sources[id_] = Borrowed.of(extract.source, lender.partition)
-        return Extract(sources[id_], extract.spans)
+    def label(source: Source) -> Source:
+        if source.id not in sources:
+            sources[source.id] = Borrowed.of(source, lender.partition)
+        return sources[source.id]
 
-    return [
-        replace(
-            each,
-            extract=label(each.extract),
-            lineages=[[*map(label, lineage)] for lineage in each.lineages],
-            rivals=[*map(label, each.rivals)],
-        )
-        for each in candidates
-    ]
+    return [with_sources(each, label) for each in candidates]
+
+
+def with_sources(candidate: Candidate, exchange: Callable[[Source], Source]) -> Candidate:
+    def moved(extract: Extract) -> Extract:
+        return Extract(exchange(extract.source), extract.spans)
+
+    return replace(
+        candidate,
+        extract=moved(candidate.extract),
+        lineages=[[*map(moved, lineage)] for lineage in candidate.lineages],
+        rivals=[*map(moved, candidate.rivals)],
+        previously=[*map(moved, candidate.previously)],
+        uncut=candidate.uncut and moved(candidate.uncut),
+    )
 
 
 async def lapsed(store: Store, readable: Sequence[Scope], ids: Collection[str]) -> set[str]:

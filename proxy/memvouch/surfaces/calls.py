@@ -55,9 +55,7 @@ class Call(Struct, frozen=True):
         return self.upstream.name if self.upstream and self.upstream.private else ""
 
     async def body(self, kind: type[Body]) -> Body:
-        _, decoded = await bodies.read(self.request, _LARGEST_BODY)
-        if decoded is None:
-            raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
+        decoded = await bodies.read_decoded(self.request, _LARGEST_BODY)
         try:
             return await offload(
                 len(decoded) // 20, lambda: msgspec.convert(rawjson.decode(rawjson.as_utf8(decoded)), kind)

@@ -38,9 +38,7 @@ def is_form(call: Call) -> bool:
 
 
 async def json_body(call: Call, kind: type[Body]) -> Body:
-    _, decoded = await bodies.read(call.request)
-    if decoded is None:
-        raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
+    decoded = await bodies.read_decoded(call.request)
     return converted(await offload(len(decoded) // 16, lambda: parsed("the body", decoded)), kind)
 
 

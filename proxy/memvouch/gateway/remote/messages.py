@@ -1,15 +1,16 @@
 """All that a local proxy and its gateway say to each other. No header of the client's has a place in it."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 
 from memvouch.context.view import Proof
 from memvouch.evidence.borrowed import Borrowed
 from memvouch.evidence.gate import Candidate
-from memvouch.evidence.sources import Extract, Source, Status
+from memvouch.evidence.sources import Source, Status
+from memvouch.memory.borrowing import with_sources
 from memvouch.settings import LanePolicy, Tokens
 
 MOST_IDS = 20_000
@@ -84,24 +85,10 @@ class Found(Struct):
                 sources[source.id] = Borrowed(*astuple(source))
             return source.as_mark(Status.WITHHELD)
 
-        return cls([[_with_sources(each, packed) for each in part] for part in parts], sources)
+        return cls([[with_sources(each, packed) for each in part] for part in parts], sources)
 
     def unpacked(self, known: Mapping[str, Source]) -> list[list[Candidate]]:
         def whole(mark: Source) -> Source:
             return known.get(mark.id) or self.sources.get(mark.id) or mark
 
-        return [[_with_sources(each, whole) for each in part] for part in self.parts or ()]
-
-
-def _with_sources(candidate: Candidate, exchange: Callable[[Source], Source]) -> Candidate:
-    def moved(extract: Extract) -> Extract:
-        return Extract(exchange(extract.source), extract.spans)
-
-    return replace(
-        candidate,
-        extract=moved(candidate.extract),
-        lineages=[[*map(moved, lineage)] for lineage in candidate.lineages],
-        rivals=[*map(moved, candidate.rivals)],
-        previously=[*map(moved, candidate.previously)],
-        uncut=candidate.uncut and moved(candidate.uncut),
-    )
+        return [[with_sources(each, whole) for each in part] for part in self.parts or ()]

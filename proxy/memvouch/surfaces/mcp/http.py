@@ -67,9 +67,7 @@ class Endpoint:
             response = refused.response(None)
             response.headers["Allow"] = "POST"
             return response
-        _, decoded = await bodies.read(call.request, _LARGEST_BODY)
-        if decoded is None:
-            raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
+        decoded = await bodies.read_decoded(call.request, _LARGEST_BODY)
         # A client asks for more scopes only on a 403. What cannot be read here, the SDK or the tool refuses.
         with suppress(MalformedError, msgspec.DecodeError, UnicodeError, RecursionError):
             asked = msgspec.json.decode(decoded := rawjson.as_utf8(decoded), type=_Asked)
