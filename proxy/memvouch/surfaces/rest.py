@@ -7,7 +7,6 @@ from aiohttp import web
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from memvouch.evidence import secrets
 from memvouch.evidence.gate import Inquiry, Verdict
 from memvouch.evidence.sources import Authority, parse_end
 from memvouch.gateway.callers import LOCAL, Caller, Right
@@ -31,10 +30,10 @@ from memvouch.surfaces import (
     remote,
     shapes,
     tuning,
+    uploads,
 )
 from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
 from memvouch.surfaces.router import Router
-from memvouch.wire import rawjson
 from memvouch.wire.rawjson import Json
 
 PREFIX = "/memvouch/v1"
@@ -108,7 +107,7 @@ class Rest:
             topic=body.topic,
             observed_at=call.options.observed_at if observed_at is None else observed_at,
             forget_after=moment("forget_after", body.forget_after),
-            metadata=_metadata(body.metadata),
+            metadata=uploads.metadata(body.metadata),
             idempotency_key=body.idempotency_key,
             private_to=call.private_to,
             authority=body.authority,
@@ -213,10 +212,3 @@ class Rest:
 
     async def _proof(self, call: Call) -> Json:
         return (await self._memory.proof(call.options.partition, await self._stored_receipt(call))).published()
-
-
-def _metadata(value: Json | None) -> str | None:
-    try:
-        return None if value is None else rawjson.encode(secrets.mask_values(value)).decode()
-    except RecursionError:
-        raise RefusalError(400, "invalid_request", "`metadata` is nested too deeply") from None
