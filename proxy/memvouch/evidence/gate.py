@@ -1,85 +1,38 @@
-"""The gate: found is not allowed. Every rule that admits or refuses a candidate is in this file.
+"""The gate: found is not allowed. Every rule that admits or refuses a current candidate is in this file.
 
-A candidate is first brought up to date, then held to its standing (may this asker have this source?),
-its worth (does it tell the model anything?) and the budget.
+A candidate is first brought up to date (`succession.py`), then held to its standing (may this asker have this
+source?), its worth (does it tell the model anything?) and the budget.
 """
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from memvouch.evidence import fence, words
+from memvouch.evidence.candidates import Candidate as Candidate
+from memvouch.evidence.candidates import Inquiry as Inquiry
 from memvouch.evidence.query import COURTESIES
 from memvouch.evidence.scoring import TRUST
 from memvouch.evidence.sources import Authority, Extract, Kind, Lane, Source, Status
+from memvouch.evidence.succession import MOST_PREVIOUS, up_to_date
 from memvouch.settings import LanePolicy
 
 PASSED = "passed"
 HEADING_TOKENS, DITTO_TOKENS = 24, 6
-_MOST_PREVIOUS = 3
 # Once something relevant is found, captured text may join it with this share of the bar, of the best
 # relevance and of the best score: an answer is often spread over turns that each say little.
 _JOINING_BAR, _JOINING_RELEVANCE, _JOINING_SCORE = 0.55, 0.35, 0.25
 _ANSWERING_SUPPORT = 0.65
 # The model would have seen a message that was set aside, so bringing it back takes less.
 _SET_ASIDE_BAR = 0.8
-_REPEATED_SHARE, _BEHIND_ITS_HEIR = 0.9, 0.99
-_MOST_NEAR_MISSES = 100
+_REPEATED_SHARE = 0.9
 # Text that is longer than this for the budget that is left is not even counted.
 _MOST_CHARACTERS_A_TOKEN = 6
 _QUESTION_MARKS = "?？؟"
 _BARE_QUESTION = re.compile(rf"[^.!。\n,;，،]{{0,120}}[{_QUESTION_MARKS}]")
-
-
-class Candidate(Struct, frozen=True, gc=False):
-    """A span that retrieval found. `score` ranks it; `relevance`, from 0 to 1, is how well it meets the query."""
-
-    extract: Extract
-    terms: frozenset[str]
-    score: float
-    relevance: float
-    # Its relevance when read with the turns around it.
-    support: float = 0
-    # The user edited this turn or had it generated again.
-    withdrawn: bool = False
-    # The query is about one person, and memory says this of another.
-    of_another: bool = False
-    # For each of its facts that has other versions, all of them, newest first.
-    lineages: Sequence[Sequence[Extract]] = ()
-    # Facts that may or may not be other versions of its own.
-    rivals: Sequence[Extract] = ()
-    previously: Sequence[Extract] = ()
-    # The span as it was found, if an outdated part has been cut from it.
-    uncut: Extract | None = None
-    # Rises through a conversation.
-    order: int = 0
-
-
-class Inquiry(Struct, frozen=True, kw_only=True):
-    """Who is asking, and what they can already see."""
-
-    query: str
-    now: float
-    budget_tokens: int
-    min_relevance: float
-    lane_policy: LanePolicy = LanePolicy.EXPLICIT_FIRST
-    upstream: str = ""
-    as_of: float | None = None
-    share_tool_output: bool = False
-    # The turns before the query, oldest first, and the date against which it is read.
-    before: Sequence[str] = ()
-    asked_at: float | None = None
-    # The texts that the model will be shown, and the ids of this conversation's sources that it will not.
-    in_view: Sequence[str] = ()
-    set_aside: Container[str] = frozenset()
-    # The upstream is private, so the query may go to no other.
-    private: bool = False
-    # The query may not be stored, so it goes to no server but the upstream.
-    withheld: bool = False
-    # Other partitions that are searched too.
-    also_read: Sequence[str] = ()
 
 
 class Ruling(Struct, frozen=True, gc=False):
@@ -109,7 +62,7 @@ def can_cover(source: Source) -> bool:
 
 def admit(candidates: Iterable[Candidate], inquiry: Inquiry, count: Callable[[str], int]) -> Verdict:
     current, refused = list[Candidate](), list[Ruling]()
-    for each, reason in _up_to_date(list(candidates), inquiry):
+    for each, reason in up_to_date(list(candidates), inquiry, partial(_may_show, inquiry=inquiry)):
         if reason := reason or standing(each, inquiry):
             refused.append(Ruling(each, reason))
         else:
@@ -144,7 +97,7 @@ def standing(candidate: Candidate, inquiry: Inquiry) -> str:
         return ""
     if source.private_to and source.private_to != inquiry.upstream:
         return "private_upstream"
-    if lapse := _lapse(source, inquiry):
+    if lapse := inquiry.lapse(source):
         return lapse
     if candidate.withdrawn:
         return "withdrawn"
@@ -157,123 +110,6 @@ def standing(candidate: Candidate, inquiry: Inquiry) -> str:
 
 def _may_show(version: Extract, inquiry: Inquiry) -> bool:
     return not standing(Candidate(version, frozenset(), 0, 0), inquiry)
-
-
-def _lapse(source: Source, inquiry: Inquiry) -> str:
-    """Why a source does not hold at the time asked about. Then it replaces nothing either."""
-    too_late = inquiry.as_of is not None and source.observed_at > inquiry.as_of
-    return source.lapse(inquiry.now) or ("after_as_of" if too_late else "")
-
-
-def _up_to_date(candidates: Sequence[Candidate], inquiry: Inquiry) -> Iterator[tuple[Candidate, str]]:
-    """A candidate that states an outdated fact gives way to the current one. What else it says stays."""
-    changed = [each for each in candidates if each.lineages]
-    changes = _changes(changed, inquiry)
-    stale = [each for each in candidates if any(_says_back(each, change) for change in changes)] if changes else []
-    yield from ((replace(each, relevance=each.relevance * _BEHIND_ITS_HEIR), "superseded") for each in stale)
-    yield from ((each, "") for each in candidates if not each.lineages and each not in stale)
-    changed = [each for each in changed if each not in stale]
-    asked = frozenset(words.terms(inquiry.query)) if changed else frozenset[str]()
-    current, successions = list[Candidate](), list[_Succession]()
-    for candidate in changed:
-        rest, own = _divided(candidate, asked, inquiry)
-        terms = frozenset(words.terms(rest.text)) if rest != candidate.extract else candidate.terms
-        if rest == candidate.extract:
-            current.append(candidate)
-        elif terms & asked or any(rest.overlaps(each.newest) for each in own):
-            current.append(replace(candidate, extract=rest, terms=terms, uncut=candidate.extract if own else None))
-        else:
-            # The rest of a message is only the setting of what it said, and goes into history with it.
-            whole = candidate.extract.source.kind is Kind.MESSAGE and len(own) == 1
-            own = [replace(each, older=[candidate.extract, *each.older]) for each in own] if whole else own
-            yield replace(candidate, relevance=candidate.relevance * _BEHIND_ITS_HEIR), "superseded"
-        successions += own
-    for each in successions:
-        at = next((at for at, held in enumerate(current) if held.extract.overlaps(each.newest)), len(current))
-        heir = (
-            current[at] if at < len(current) else Candidate(each.newest, frozenset(words.terms(each.newest.text)), 0, 0)
-        )
-        allowed = [old for old in each.older if _may_show(old, inquiry)]
-        inherited = {
-            name: max(getattr(heir, name), getattr(each.found, name)) for name in ("score", "relevance", "support")
-        }
-        current[at : at + 1] = [
-            replace(heir, previously=_distinct([*heir.previously, *allowed], heir.extract), **inherited)
-        ]
-    yield from ((each, "") for each in current)
-
-
-class _Succession(Struct, frozen=True):
-    found: Candidate
-    newest: Extract
-    older: list[Extract]
-
-
-def _divided(candidate: Candidate, asked: frozenset[str], inquiry: Inquiry) -> tuple[Extract, list[_Succession]]:
-    """What of a candidate still holds, and the changes to it that bear on the query."""
-    rest, successions = candidate.extract, []
-    for lineage in candidate.lineages:
-        if not (versions := [each for each in lineage if not _lapse(each.source, inquiry)]):
-            continue
-        newest, *older = versions
-        outdated = [each for each in older if candidate.extract.overlaps(each)]
-        rest = Extract(rest.source, ()) if _echoes(candidate, older, newest) else rest.without(outdated)
-        said = " ".join(each.text for each in outdated)
-        matters = outdated and (len(said) >= len(rest.text) or not asked.isdisjoint(words.terms(said)))
-        if matters or candidate.extract.overlaps(newest):
-            successions.append(_Succession(candidate, newest, [*outdated, *older[:_MOST_PREVIOUS]]))
-    return rest, successions
-
-
-def _echoes(reply: Candidate, older: Sequence[Extract], newest: Extract) -> bool:
-    """Whether a model's reply to an outdated fact says that fact back."""
-    source = reply.extract.source
-    for fact in (each for each in older if each.source.id == source.parent and source.authority is Authority.ASSISTANT):
-        terms, said = frozenset(words.terms(fact.text)), frozenset(words.terms(reply.extract.text))
-        outdated = terms.difference(words.terms(newest.text))
-        if 2 * len(outdated & said) >= len(outdated) > 0 and 2 * len(terms & said) >= min(len(terms), len(said)):
-            return True
-    return False
-
-
-class _Change(Struct, frozen=True):
-    """The terms of an outdated fact, those of them that were its value, and those that the current one brought."""
-
-    old: frozenset[str]
-    value: frozenset[str]
-    new: frozenset[str]
-    time: float
-
-
-def _changes(candidates: Iterable[Candidate], inquiry: Inquiry) -> list[_Change]:
-    lineages = {(each[0].source.id, each[0].spans): each for found in candidates for each in found.lineages}
-    changes = []
-    for lineage in lineages.values():
-        versions = [each for each in lineage if not _lapse(each.source, inquiry)]
-        terms = [frozenset(words.terms(each.text)) for each in versions]
-        for old in terms[1:]:
-            gone = old - terms[0]
-            if value := frozenset(term for term in gone if not term.isalpha()) or gone:
-                changes.append(_Change(old, value, terms[0] - old, versions[0].source.observed_at))
-    return changes
-
-
-def _says_back(reply: Candidate, change: _Change) -> bool:
-    """Whether a model, in any conversation, gave what is now the outdated value."""
-    source, said = reply.extract.source, reply.terms
-    if source.authority is not Authority.ASSISTANT or not change.value <= said:
-        return False
-    knows_better = source.observed_at >= change.time and not said.isdisjoint(change.new)
-    return 3 * len(change.old & said) >= 2 * len(change.old) and not knows_better
-
-
-def _distinct(versions: Sequence[Extract], current: Extract) -> list[Extract]:
-    """Newest first, and none that another of them or the current one says already."""
-    kept = list[Extract]()
-    for each in sorted(versions, key=lambda each: -len(each.text)):
-        if not any(_holds(other.text, each.text) for other in (current, *kept)):
-            kept.append(each)
-    return sorted(sorted(kept, key=versions.index)[: _MOST_PREVIOUS + 1], key=lambda each: -each.source.observed_at)
 
 
 def _rank(candidate: Candidate, policy: LanePolicy) -> tuple[bool, float, float, str]:
@@ -315,7 +151,7 @@ def _idle(candidate: Candidate, inquiry: Inquiry) -> str:
     if extract.source.authority is Authority.ASSISTANT and candidate.terms <= COURTESIES and extract.is_whole:
         return "only_a_courtesy"
     seen = inquiry.in_view and all(
-        any(_holds(shown, each.strip()) for shown in inquiry.in_view) for each in extract.pieces
+        any(words.says(shown, each.strip()) for shown in inquiry.in_view) for each in extract.pieces
     )
     return "in_view" if seen else ""
 
@@ -354,7 +190,7 @@ class _Bench:
         self.rulings.append(Ruling(candidate, "over_budget"))
 
     def _rivals(self, candidate: Candidate) -> Iterator[Candidate]:
-        for extract in candidate.rivals[:_MOST_PREVIOUS]:
+        for extract in candidate.rivals[:MOST_PREVIOUS]:
             terms = frozenset(words.terms(extract.text))
             rival = Candidate(extract, terms, candidate.score, candidate.relevance, rivals=[candidate.extract])
             rival = next((each for each in self._found if each.extract.overlaps(extract)), rival)
@@ -370,24 +206,12 @@ class _Bench:
         return heading + place + self._count(extract.text) + earlier
 
 
-def _holds(whole: str, text: str) -> bool:
-    """Whether `whole` says `text`, with no number cut short: "port 8080" does not say "port 80"."""
-    at = -1
-    for _ in range(_MOST_NEAR_MISSES):
-        if (at := whole.find(text, at + 1)) < 0:
-            break
-        edges = whole[max(at - 1, 0) : at] + text[:1], text[-1:] + whole[at + len(text) : at + len(text) + 1]
-        if not any(len(edge) == 2 and edge.isdigit() for edge in edges):
-            return True
-    return False
-
-
 def _repeats(candidate: Candidate, admitted: Sequence[Candidate]) -> bool:
     extract, terms, source = candidate.extract, candidate.terms, candidate.extract.source
     # A model that says our evidence back, in any words, adds no second witness.
     may_echo = source.authority is Authority.ASSISTANT
     for earlier in admitted:
-        if terms <= earlier.terms and _holds(earlier.extract.text, extract.text.strip()):
+        if terms <= earlier.terms and words.says(earlier.extract.text, extract.text.strip()):
             return True
         if source.id == earlier.extract.source.id:
             if extract.overlaps(earlier.extract):

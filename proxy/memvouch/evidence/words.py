@@ -51,6 +51,7 @@ FOREIGN_WORDS = frozenset(
     )
 )
 _EMBEDDED_REPLY = 300
+_MOST_NEAR_MISSES = 100
 _SAVED = (Kind.NOTE, Kind.DOCUMENT)
 _local = threading.local()  # A stemmer must not be shared between threads.
 
@@ -120,6 +121,18 @@ def is_foreign(text: str) -> bool:
         return True
     said = re.findall(r"\w+", text)
     return sum(word in FOREIGN_WORDS for word in said) > sum(len(word) > 1 and word in _STOP_WORDS for word in said)
+
+
+def says(whole: str, text: str) -> bool:
+    """Whether `whole` says `text`, with no number cut short: "port 8080" does not say "port 80"."""
+    at = -1
+    for _ in range(_MOST_NEAR_MISSES):
+        if (at := whole.find(text, at + 1)) < 0:
+            break
+        edges = whole[max(at - 1, 0) : at] + text[:1], text[-1:] + whole[at + len(text) : at + len(text) + 1]
+        if not any(len(edge) == 2 and edge.isdigit() for edge in edges):
+            return True
+    return False
 
 
 def boundary(text: str, start: int, limit: int) -> int:
