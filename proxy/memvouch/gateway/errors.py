@@ -33,5 +33,13 @@ class RefusalError(Exception):
         return response
 
 
+def invalid(message: str) -> RefusalError:
+    return RefusalError(400, "invalid_request", message)
+
+
+def not_found(message: str) -> RefusalError:
+    return RefusalError(404, "not_found", message)
+
+
 def store_unavailable(error: "StoreError") -> RefusalError:
     return RefusalError(503, "store_unavailable", f"the store cannot be used: {error}", retry_after=1)
