@@ -11,7 +11,7 @@ from memvouch.gateway.access import keys, vault
 from memvouch.gateway.access.door import bare
 from memvouch.gateway.access.vault import CredentialError, Vault
 from memvouch.gateway.callers import Caller
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid
 from memvouch.gateway.guard import is_loopback
 from memvouch.gateway.leg import Leg
 from memvouch.memory.service import Memory
@@ -54,7 +54,7 @@ class Custody:
         """Leaves in the leg's headers the caller's own credential, or else the hosted one. Raises StoreError."""
         headers, upstream, method, path = leg.headers, leg.upstream, leg.request.method, leg.route.path
         if keys.TRACE.search(leg.request.query_string):
-            raise RefusalError(400, "invalid_request", "a memvouch key goes in a header; the query goes upstream")
+            raise invalid("a memvouch key goes in a header; the query goes upstream")
         for name in tls.FORWARDING_HEADERS:
             headers.popall(name, None)
         for name in {name for name, value in headers.items() if not _may_go(name, value)}:

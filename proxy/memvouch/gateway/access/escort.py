@@ -9,7 +9,7 @@ from memvouch.gateway.access.custody import Loan
 from memvouch.gateway.access.limits import Limiter, Reservation
 from memvouch.gateway.access.meter import Meter
 from memvouch.gateway.callers import Caller
-from memvouch.gateway.errors import RefusalError, store_unavailable
+from memvouch.gateway.errors import RefusalError, invalid, store_unavailable
 from memvouch.gateway.job import Job
 from memvouch.gateway.leg import Leg
 from memvouch.gateway.relay import Tap
@@ -59,7 +59,7 @@ class Escort:
                 raise MalformedError
             ids = await offload(len(body) // 10, lambda: references.in_request(body)) if body else set[str]()
         except MalformedError:
-            raise RefusalError(400, "invalid_request", "with a hosted credential the body must be valid JSON") from None
+            raise invalid("with a hosted credential the body must be valid JSON") from None
         if body:
             # Some routes also take a form, and one body can be both.
             self._leg.headers["Content-Type"], self._in_thread = "application/json", b'"thread"' in body

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from memvouch.gateway.access import record
 from memvouch.gateway.callers import Caller, Limits, Right
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.service import Memory
@@ -33,7 +34,7 @@ class TermsError(ValueError):
 class Terms(Struct, frozen=True, kw_only=True):
     name: Name
     scopes: frozenset[Right] = USUAL_RIGHTS
-    # Empty for a key that may name any.
+    # None for a key that may name any.
     partition: Name | None = None
     expires: float | None = None
     limits: Limits = Limits()
@@ -59,9 +60,15 @@ class Key(Struct, frozen=True):
 
     @property
     def caller(self) -> Caller:
-        terms, whose = self.terms, {"tenant": self.tenant, "id": self.id, "name": self.terms.name}
-        held, limits = terms.partition or "", (terms.limits, self.tenant_limits)
-        return Caller(**whose, rights=terms.scopes, partition=held, limits=limits[0], tenant_limits=limits[1])
+        return Caller(
+            tenant=self.tenant,
+            id=self.id,
+            name=self.terms.name,
+            rights=self.terms.scopes,
+            partition=self.terms.partition or "",
+            limits=self.terms.limits,
+            tenant_limits=self.tenant_limits,
+        )
 
 
 def tenant_name(typed: str) -> str:
@@ -91,7 +98,7 @@ def _hash(secret: str) -> bytes:
 
 
 class Keys:
-    """Each change enters the ledger of the tenant concerned, in the name of `memory`'s actor."""
+    """Each change enters the ledger."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self.tables = memory, KeyTables(memory.store.sql, SAVE_PATIENCE)
@@ -113,19 +120,19 @@ class Keys:
         row = KeyRow(f"key_{public}", tenant, _hash(secret), time.time(), None, msgspec.json.encode(terms).decode())
         await self.tables.add_key(row)
         limits = msgspec.to_builtins(terms.limits)
-        await self._entered(tenant, "key_created", key=row.id, scopes=sorted(terms.scopes), limits=limits)
+        await record.enter(self._memory, tenant, "key_created", key=row.id, scopes=sorted(terms.scopes), limits=limits)
         return Key.of(row), secret
 
     async def revoke(self, key: Key) -> Key:
         if not await self.tables.revoke(key.id, now := time.time()):
             return key
-        await self._entered(key.tenant, "key_revoked", key=key.id)
+        await record.enter(self._memory, key.tenant, "key_revoked", key=key.id)
         return replace(key, revoked=now)
 
     async def limit(self, key: Key, limits: Limits) -> Key:
         terms = replace(key.terms, limits=limits)
         await self.tables.set_terms(key.id, msgspec.json.encode(terms).decode())
-        await self._entered(key.tenant, "key_limited", key=key.id, limits=msgspec.to_builtins(limits))
+        await record.enter(self._memory, key.tenant, "key_limited", key=key.id, limits=msgspec.to_builtins(limits))
         return replace(key, terms=terms)
 
     async def tenant_limits(self, tenant: str) -> Limits:
@@ -133,7 +140,4 @@ class Keys:
 
     async def limit_tenant(self, tenant: str, limits: Limits) -> None:
         await self.tables.set_limits(tenant, msgspec.json.encode(limits).decode())
-        await self._entered(tenant, "tenant_limited", limits=msgspec.to_builtins(limits))
-
-    async def _entered(self, tenant: str, change: str, **fields: object) -> None:
-        await self._memory.acting_as(replace(self._memory.actor, tenant=tenant)).entries.change(change, **fields)
+        await record.enter(self._memory, tenant, "tenant_limited", limits=msgspec.to_builtins(limits))

@@ -1,6 +1,7 @@
-"""Enters in the ledger which settings a gateway started with, if they are not those of its last start."""
+"""Enters a gateway's changes in the ledger: to keys, to credentials, and to the settings that it starts with."""
 
 import msgspec
+from msgspec.structs import replace
 
 from memvouch.memory import identity
 from memvouch.memory.entries import CHANGE, TENANT_WIDE
@@ -12,8 +13,13 @@ _OF_ONE_REPLICA = frozenset({"host", "port", "data", "database", "workers", "tok
 _PAGE = 200
 
 
+async def enter(memory: Memory, tenant: str, change: str, **fields: object) -> None:
+    """In the ledger of the tenant concerned, and in the name of `memory`'s actor."""
+    await memory.acting_as(replace(memory.actor, tenant=tenant)).entries.change(change, **fields)
+
+
 async def enter_settings(memory: Memory) -> None:
-    """As keyed hashes, since settings name partitions. Raises StoreError."""
+    """If they differ from the last start's. As keyed hashes, since settings name partitions. Raises StoreError."""
     scope, values = await memory.journal.scope(TENANT_WIDE, SAVE_PATIENCE), msgspec.to_builtins(memory.settings)
     hashes = {
         name: identity.keyed(scope, b"setting", msgspec.json.encode(value, order="sorted")).hex()[:16]

@@ -32,10 +32,8 @@ _METADATA = re.compile(rf"{re.escape(METADATA_PATH)}(?:((?:/[up]/[^/]+)*)/mcp)?/
 
 
 def check(settings: Settings, upstreams: Upstreams) -> None:
-    """Raises SettingsError for what would stop each worker."""
-    if settings.memory and (settings.require_keys or settings.oauth.issuer):
-        # Whoever got in would act at the gateway with this proxy's one key, and all its scopes.
-        raise SettingsError("a proxy with `memory` serves one person: `require_keys` and `oauth` belong on the gateway")
+    """Raises SettingsError for what would stop each worker, before any is started."""
+    _refuse_shared_remote(settings)
     tls.TrustedProxies(settings.tls.trusted_proxies)
     for route in settings.hosted_routes:
         hosted_route(route)
@@ -43,9 +41,15 @@ def check(settings: Settings, upstreams: Upstreams) -> None:
         Issuer(settings, upstreams)
 
 
+def _refuse_shared_remote(settings: Settings) -> None:
+    if settings.memory and (settings.require_keys or settings.oauth.issuer):
+        # Whoever got in would act at the gateway with this proxy's one key, and all its scopes.
+        raise SettingsError("a proxy with `memory` serves one person: `require_keys` and `oauth` belong on the gateway")
+
+
 class Access:
     def __init__(self, memory: Memory, upstreams: Upstreams) -> None:
-        check(memory.settings, upstreams)
+        _refuse_shared_remote(memory.settings)
         self.door, self.limiter, self.quotas = Door(memory, upstreams), Limiter(memory.store.sql), Quotas(memory.store)
         self._custody = Custody(memory, memory.settings.hosted_routes)
         self._memory, self._has_entered = memory, False

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from msgspec import Struct
-from msgspec.structs import replace
 
+from memvouch.gateway.access import record
 from memvouch.gateway.upstreams import Upstream
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.service import Memory
@@ -134,5 +134,5 @@ class Vault:
         return len(await self.listed(None)), renewed
 
     async def _entered(self, tenant: str, change: str, **fields: str) -> None:
-        actor = self._memory.actor if tenant == EVERY_TENANT else replace(self._memory.actor, tenant=tenant)
-        await self._memory.acting_as(actor).entries.change(change, **fields)
+        whose = self._memory.actor.tenant if tenant == EVERY_TENANT else tenant
+        await record.enter(self._memory, whose, change, **fields)

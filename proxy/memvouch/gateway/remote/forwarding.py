@@ -6,7 +6,7 @@ from urllib.parse import quote
 from aiohttp import web
 
 from memvouch.gateway import options, relay
-from memvouch.gateway.errors import store_unavailable
+from memvouch.gateway.access.escort import failing_closed
 from memvouch.gateway.remote.memory import RemoteMemory
 from memvouch.gateway.routes import Route
 from memvouch.gateway.upstreams import Headers, Upstreams
@@ -26,12 +26,10 @@ async def forward(
     # Only privacy depends on the upstream, and a gateway that does not know a private one must refuse.
     is_private = route.upstream and upstreams.choose(route, anthropic=False).private
     path = (f"/u/{quote(route.upstream)}" if is_private else "") + request.raw_path.removeprefix(route.prefix)
-    try:
+    with failing_closed():
         headers["X-Memvouch-Partition"] = quote(await memory.link.name_of(partition), safe="")
         # What was said a moment ago is to be found, or erased.
         await memory.courier.sync(partition)
-    except StoreError as error:
-        raise store_unavailable(error) from None
 
     async def follow_erasures(_: Answer) -> None:
         with suppress(StoreError):

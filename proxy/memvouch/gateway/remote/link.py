@@ -76,7 +76,7 @@ class Link:
     async def _call(self, method: str, route: str, headers: Headers, body: bytes, reply: type[T]) -> T:
         if not self.may_try:
             # Those who queued behind a call that timed out must not each wait as long again.
-            raise StoreError(f"the gateway is unavailable: {self.down}")
+            raise self.unavailable()
         headers.update({"Content-Type": "application/json", "X-Memvouch-Integration": "remote"})
         try:
             async with (
@@ -100,4 +100,7 @@ class Link:
         if not self.down:
             log.error("gateway_unavailable", extra={"fields": {"cause": cause}})
         self.down, self._rests_until = cause, time.monotonic() + REST_SECONDS
-        return StoreError(f"the gateway is unavailable: {cause}")
+        return self.unavailable()
+
+    def unavailable(self) -> StoreError:
+        return StoreError(f"the gateway is unavailable: {self.down}")

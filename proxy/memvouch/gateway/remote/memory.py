@@ -70,7 +70,7 @@ class RemoteMemory(Memory):
 
     async def secure(self, scope: Scope, new: Sequence[Source]) -> None:
         if self.link.down:
-            raise StoreError(f"the gateway is unavailable: {self.link.down}")
+            raise self.link.unavailable()
         await self.store.commit(scope, self.batch_of(new), PATIENCE)
         # If the gateway does not take one, it is erased here, and the fold is void when it comes to be committed.
         await self.courier.sync(scope.partition)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from memvouch.context.view import Edit, Proof
 from memvouch.evidence import echoes, secrets
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, iso_time, parse_time
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.gateway.options import Options
 from memvouch.gateway.remote.messages import Moment, Proven, Reported, Sync, Synced
 from memvouch.memory import borrowing, identity, loans
@@ -78,7 +78,7 @@ def _storable(scope: Scope, sources: Sequence[Source], rules: Withholding) -> It
     for each in sources:
         is_named = all(_SOURCE_ID.fullmatch(id_) for id_ in (each.id, each.parent or each.id))
         if not is_named or each.kind in (Kind.NOTE, Kind.DOCUMENT) or len(each.private_to) > _LONGEST_WORD:
-            raise RefusalError(400, "invalid_request", "a source is not one that a proxy has captured")
+            raise invalid("a source is not one that a proxy has captured")
         speaker = Role.MODEL if each.authority is Authority.ASSISTANT else Role.USER
         role = Role.TOOL if each.kind is Kind.OUTPUT else speaker
         is_withheld = rules.switches_off(role, each.authority, each.kind) or rules.excludes(each.text)
@@ -97,7 +97,7 @@ def _countersigned(memory: Memory, reported: Reported) -> StoredReceipt:
             raise ValueError
         receipt = replace(receipt, time=iso_time(parse_time(receipt.time)))
     except ValueError:
-        raise RefusalError(400, "invalid_request", "a receipt's id, time or cost is malformed") from None
+        raise invalid("a receipt's id, time or cost is malformed") from None
     by = {name: _checked(reported.receipt.get(name), str) for name in ("key_id", "signature")}
     fields = msgspec.to_builtins(replace(receipt, caller=memory.actor.caller or None, integration_path="remote"))
     return StoredReceipt(receipt.id, memory.signer.sign("request", _plain(fields | {"reported": by})), reported.edit)
@@ -107,7 +107,7 @@ def _checked(value: Any, kind: Any) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        raise RefusalError(400, "invalid_request", str(error)) from None
+        raise invalid(str(error)) from None
 
 
 def _plain(value: T) -> T:
@@ -117,5 +117,5 @@ def _plain(value: T) -> T:
         if isinstance(each := waiting.pop(), dict | list):
             waiting += [*each, *each.values()] if isinstance(each, dict) else each
         elif len(each) > _LONGEST_WORD if isinstance(each, str) else abs(each or 0) > _LARGEST_COUNT:
-            raise RefusalError(400, "invalid_request", "a receipt or proof holds a text or a number that is too large")
+            raise invalid("a receipt or proof holds a text or a number that is too large")
     return value
