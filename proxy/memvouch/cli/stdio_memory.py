@@ -17,7 +17,7 @@ from memvouch.memory.service import Memory
 from memvouch.receipts.signing import KeyFileError
 from memvouch.settings import Settings, SettingsError
 from memvouch.store import StoreError
-from memvouch.surfaces.mcp.asker import Asker
+from memvouch.surfaces.asker import Asker
 from memvouch.surfaces.mcp.tools import Tools
 
 _CATCH_UP_SECONDS, _POLL_SECONDS = 10, 0.05

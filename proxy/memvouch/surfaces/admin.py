@@ -11,13 +11,14 @@ from memvouch.gateway.access import limits
 from memvouch.gateway.access.keys import USUAL_RIGHTS, Key, Keys, Name, Terms, TermsError, checked
 from memvouch.gateway.access.vault import EVERY_TENANT, CredentialError, Vault
 from memvouch.gateway.callers import Caller, Limits, Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid, not_found
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory.entries import CHANGE, TENANT_WIDE
 from memvouch.memory.service import Memory
 from memvouch.receipts.key_files import KeyFileError
 from memvouch.store.sql import allowances
-from memvouch.surfaces.calls import Call, Needing, Routes, moment, page
+from memvouch.surfaces import shapes
+from memvouch.surfaces.calls import Call, Needing, Routes, moment, signed_page
 from memvouch.wire.rawjson import Json
 
 
@@ -41,7 +42,6 @@ async def spent(memory: Memory, subject: str) -> Json:
 
 async def described(memory: Memory, key: Key) -> Json:
     terms = key.terms
-    times = {"created": key.created, "expires": terms.expires, "revoked": key.revoked}
     return {
         "id": key.id,
         "tenant": key.tenant,
@@ -50,7 +50,9 @@ async def described(memory: Memory, key: Key) -> Json:
         "scopes": sorted(terms.scopes),
         "partition": terms.partition,
         "limits": msgspec.to_builtins(terms.limits),
-        **{name: None if each is None else iso_time(each) for name, each in times.items()},
+        "created": iso_time(key.created),
+        "expires": shapes.time_if_any(terms.expires),
+        "revoked": shapes.time_if_any(key.revoked),
         "spent": await spent(memory, key.id) if terms.limits.has_budget else None,
     }
 
@@ -71,11 +73,11 @@ def routes(memory: Memory, upstreams: Upstreams) -> Routes:
             # Or any program on this machine could lock the others out.
             raise RefusalError(403, "key_required", "the first key is made with `memvouch keys create`")
         body = await call.body(NewKey)
-        asked = {name: getattr(body, name) for name in ("name", "scopes", "partition", "limits")}
+        asked = Terms(name=body.name, scopes=body.scopes, partition=body.partition, limits=body.limits)
         try:
-            terms = checked(Terms(**asked, expires=moment("expires", body.expires, parse_end)))
+            terms = checked(replace(asked, expires=moment("expires", body.expires, parse_end)))
         except TermsError as error:
-            raise RefusalError(400, "invalid_request", str(error)) from None
+            raise invalid(str(error)) from None
         if not (terms.scopes <= call.caller.rights and _is_within(terms, call.caller)):
             raise RefusalError(403, "insufficient_scope", "a key cannot make one with more scopes or partitions")
         if call.caller.limits != Limits():
@@ -88,7 +90,7 @@ def routes(memory: Memory, upstreams: Upstreams) -> Routes:
     async def revoke_key(call: Call) -> Json:
         if (key := await keys.named(call.id)) and key.tenant == tenant and _is_within(key.terms, call.caller):
             return await described(memory, await keys.revoke(key))
-        raise RefusalError(404, "not_found", "this tenant has no such key")
+        raise not_found("this tenant has no such key")
 
     async def list_credentials(_: Call) -> Json:
         rows = sorted(await vault.listed(tenant), key=lambda row: row.tenant != EVERY_TENANT)
@@ -107,7 +109,7 @@ def routes(memory: Memory, upstreams: Upstreams) -> Routes:
         try:
             await vault.set(tenant, upstream, body.secret, body.header)
         except CredentialError as error:
-            raise RefusalError(400, "invalid_request", str(error)) from None
+            raise invalid(str(error)) from None
         except KeyFileError:
             raise RefusalError(503, "credential_unusable", "the master key cannot be used on this replica") from None
         return await list_credentials(call)
@@ -115,7 +117,7 @@ def routes(memory: Memory, upstreams: Upstreams) -> Routes:
     async def remove_credential(call: Call) -> Json:
         call.caller.require(Right.PARTITION)
         if not await vault.remove(tenant, call.id):
-            raise RefusalError(404, "not_found", "this tenant has no credential of its own for that upstream")
+            raise not_found("this tenant has no credential of its own for that upstream")
         return await list_credentials(call)
 
     async def usage(call: Call) -> Json:
@@ -126,8 +128,7 @@ def routes(memory: Memory, upstreams: Upstreams) -> Routes:
     async def changes(call: Call) -> Json:
         call.caller.require(Right.PARTITION)
         before, limit = call.paging()
-        found = await memory.receipts(TENANT_WIDE, before, limit + 1, CHANGE)
-        return page([msgspec.Raw(each.signed) for each in found], [each.id for each in found], limit)
+        return signed_page(await memory.receipts(TENANT_WIDE, before, limit + 1, CHANGE), limit)
 
     return [
         (method, f"/admin{path}", Needing(Right.ADMIN, handler))

@@ -12,17 +12,18 @@ from msgspec.structs import replace
 from memvouch.evidence.sources import parse_time
 from memvouch.gateway import bodies, options
 from memvouch.gateway.callers import LOCAL, Caller, Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.gateway.options import Options
 from memvouch.gateway.routes import Route
 from memvouch.gateway.upstreams import Upstream, Upstreams
 from memvouch.memory.offload import offload
 from memvouch.settings import Settings
+from memvouch.store import StoredReceipt
 from memvouch.wire import rawjson
 from memvouch.wire.rawjson import Json, MalformedError
 
-_LARGEST_BODY = 4 << 20
-_PAGE, _LARGEST_PAGE = 50, 500
+LARGEST_BODY = 4 << 20
+_PAGE, LARGEST_PAGE = 50, 500
 Body = TypeVar("Body")
 
 
@@ -51,27 +52,28 @@ class Call(Struct, frozen=True):
         return replace(self, options=asked)
 
     @property
+    def partition(self) -> str:
+        return self.options.partition
+
+    @property
     def private_to(self) -> str:
         return self.upstream.name if self.upstream and self.upstream.private else ""
 
-    async def body(self, kind: type[Body]) -> Body:
-        decoded = await bodies.read_decoded(self.request, _LARGEST_BODY)
-        try:
-            return await offload(
-                len(decoded) // 20, lambda: msgspec.convert(rawjson.decode(rawjson.as_utf8(decoded)), kind)
-            )
-        except (MalformedError, RecursionError):
-            raise RefusalError(400, "invalid_request", "the body is not valid JSON") from None
-        except msgspec.ValidationError as error:
-            raise RefusalError(400, "invalid_request", str(error)) from None
+    async def body(self, kind: type[Body], largest: int = LARGEST_BODY) -> Body:
+        decoded = await bodies.read_decoded(self.request, largest)
+        return await offload(len(decoded) // 20, lambda: converted(parsed("the body", decoded), kind))
+
+    def observed_at(self, field: str, text: str | None) -> float | None:
+        """The time that a field of the body gives, or else the header."""
+        return self.options.observed_at if text is None else moment(field, text)
 
     def paging(self) -> tuple[str, int]:
         query = self.request.query
         limit, cursor = query.get("limit", str(_PAGE)), query.get("next") or query.get("cursor", "")
-        if not (re.fullmatch(r"[0-9]{1,4}", limit) and 1 <= int(limit) <= _LARGEST_PAGE):
-            raise RefusalError(400, "invalid_request", f"`limit` must be a number from 1 to {_LARGEST_PAGE}")
+        if not (re.fullmatch(r"[0-9]{1,4}", limit) and 1 <= int(limit) <= LARGEST_PAGE):
+            raise invalid(f"`limit` must be a number from 1 to {LARGEST_PAGE}")
         if not re.fullmatch(r"\w{0,64}", cursor, re.ASCII):
-            raise RefusalError(400, "invalid_request", "`next` must be the value that the last page gave")
+            raise invalid("`next` must be the value that the last page gave")
         return cursor, int(limit)
 
 
@@ -91,12 +93,37 @@ class Needing(Struct, frozen=True):
         return self.handler(call)
 
 
+def right_of(handler: Handler) -> Right | None:
+    """A route that says nothing is closed to all but the tenant's administrators."""
+    return handler.right if isinstance(handler, Needing) else Right.ADMIN
+
+
+def parsed(what: str, raw: bytes) -> Any:
+    try:
+        return rawjson.decode(rawjson.as_utf8(raw))
+    except (MalformedError, RecursionError):
+        raise invalid(f"{what} is not valid JSON") from None
+
+
+def converted(value: Any, kind: type[Body], *, strict: bool = True) -> Body:
+    try:
+        return msgspec.convert(value, kind, strict=strict)
+    except msgspec.ValidationError as error:
+        raise invalid(str(error)) from None
+    except RecursionError:
+        raise invalid("the body is nested too deeply") from None
+
+
 def moment(field: str, text: str | None, parse: Callable[[str], float] = parse_time) -> float | None:
     try:
         return None if text is None else parse(text)
     except ValueError:
-        raise RefusalError(400, "invalid_request", f"`{field}` must be an ISO 8601 date or time") from None
+        raise invalid(f"`{field}` must be an ISO 8601 date or time") from None
 
 
 def page(items: Sequence[Any], ids: Sequence[str], limit: int) -> Json:
     return {"items": items[:limit], "next": ids[limit - 1] if len(ids) > limit else None}
+
+
+def signed_page(entries: Sequence[StoredReceipt], limit: int) -> Json:
+    return page([msgspec.Raw(each.signed) for each in entries], [each.id for each in entries], limit)

@@ -8,7 +8,7 @@ from msgspec import Meta, Raw, Struct
 from msgspec.structs import asdict
 
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.memory import conversations
 from memvouch.memory.capture import Origin
 from memvouch.memory.conversations import Taken
@@ -67,5 +67,5 @@ def _said(number: int, message: Message) -> Said:
     try:
         item = protocol.item_from(asdict(message), Raw())
     except MalformedError as error:
-        raise RefusalError(400, "invalid_request", f"{error} - at `$.messages[{number}]`") from None
+        raise invalid(f"{error} - at `$.messages[{number}]`") from None
     return Said(item, moment(f"messages[{number}].observed_at", message.observed_at))

@@ -10,26 +10,17 @@ from msgspec.structs import replace
 from memvouch.evidence.sources import Authority
 from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
-from memvouch.memory.documents.errors import ConflictError, NameTakenError, NoSuchDocumentError
-from memvouch.memory.documents.uploads import DocumentTooLargeError, InvalidDocumentError, Upload
-from memvouch.memory.eraser import UnfinishedError
+from memvouch.memory.documents.uploads import Upload
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Labels
 from memvouch.surfaces import shapes, uploads
-from memvouch.surfaces.calls import Call, Handler, Needing, Routes, moment, page
+from memvouch.surfaces.calls import Call, Needing, Routes, converted, page, parsed
 from memvouch.wire.rawjson import Json
 
 Name = Annotated[str, Meta(min_length=1)]
-# The first that fits is taken.
-_REFUSALS: dict[type[Exception], tuple[int, str]] = {
-    NoSuchDocumentError: (404, "not_found"),
-    DocumentTooLargeError: (413, "request_too_large"),
-    InvalidDocumentError: (400, "invalid_request"),
-    NameTakenError: (409, "name_taken"),
-    ConflictError: (409, "version_conflict"),
-    UnfinishedError: (503, "erasure_unfinished"),
-}
+# The router refuses for every route now. This name stays for programs that import it.
+refusing = Needing
 
 
 class Fields(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -50,37 +41,23 @@ class Change(Struct, forbid_unknown_fields=True):
     metadata: dict[str, Any] | UnsetType | None = UNSET
 
 
-def refusing(right: Right, handler: Handler) -> Needing:
-    """The handler, with the errors of documents turned into refusals."""
-
-    async def handle(call: Call) -> Any:
-        try:
-            return await handler(call)
-        except tuple(_REFUSALS) as error:
-            status, code = next(refusal for kind, refusal in _REFUSALS.items() if isinstance(error, kind))
-            raise RefusalError(status, code, str(error)) from None
-
-    return Needing(right, handle)
-
-
 async def _upload(call: Call) -> Upload:
     fields: Fields
     if uploads.is_form(call):
         form = await uploads.form(call)
-        given = {"metadata": uploads.parsed("`metadata`", form.fields.get("metadata", "null").encode())}
-        fields = uploads.converted(form.fields | given, Fields, strict=False)
+        given = {"metadata": parsed("`metadata`", form.fields.get("metadata", "null").encode())}
+        fields = converted(form.fields | given, Fields, strict=False)
         title = form.filename if fields.name and form.filename != fields.name else None
         upload = Upload(content=form.content, name=form.filename, title=title or None, media_type=form.media_type)
     else:
         fields = await uploads.json_body(call, Add)
         upload = Upload(content=fields.text)
-    observed_at = moment("observed_at", fields.observed_at)
     return replace(
         upload,
         name=fields.name or upload.name,
         media_type=fields.media_type or upload.media_type,
         metadata=uploads.metadata(fields.metadata),
-        observed_at=call.options.observed_at if observed_at is None else observed_at,
+        observed_at=call.observed_at("observed_at", fields.observed_at),
         authority=fields.authority,
         private_to=call.private_to,
         if_version=fields.if_version,
@@ -89,27 +66,27 @@ async def _upload(call: Call) -> Upload:
 
 def routes(memory: Memory) -> Routes:
     async def add(call: Call) -> Json:
-        stored = await memory.documents.put(call.options.partition, await _upload(call))
+        stored = await memory.documents.put(call.partition, await _upload(call))
         return shapes.document(stored.document) | {"outcome": stored.outcome}
 
     async def listed(call: Call) -> Json:
         (before, limit), query = call.paging(), call.request.query
         if "name" in query:
-            found = list(filter(None, [await memory.documents.named(call.options.partition, query["name"])]))
+            found = list(filter(None, [await memory.documents.named(call.partition, query["name"])]))
         else:
-            found = await memory.documents.listed(call.options.partition, query.get("prefix", ""), before, limit + 1)
+            found = await memory.documents.listed(call.partition, query.get("prefix", ""), before, limit + 1)
         return page([shapes.document(each) for each in found], [each.id for each in found], limit)
 
     async def one(call: Call) -> Json:
-        document = await memory.documents.get(call.options.partition, call.id)
-        parts = await memory.documents.parts(call.options.partition, document)
+        document = await memory.documents.get(call.partition, call.id)
+        parts = await memory.documents.parts(call.partition, document)
         return shapes.document(document) | {"sources": await offload(len(parts) * 8, lambda: shapes.places(parts))}
 
     async def text(call: Call) -> web.Response:
-        document = await memory.documents.get(call.options.partition, call.id)
+        document = await memory.documents.get(call.partition, call.id)
         if not document.version:
             raise RefusalError(409, "no_text", f"the document has no text: {document.reason or 'it is being read'}")
-        found = await memory.documents.text(call.options.partition, document)
+        found = await memory.documents.text(call.partition, document)
         body = await offload(len(found) // 256, found.encode)
         return web.Response(
             body=body, content_type="text/plain", charset="utf-8", headers={"X-Content-Type-Options": "nosniff"}
@@ -122,16 +99,16 @@ def routes(memory: Memory) -> Routes:
             metadata = old.metadata if body.metadata is UNSET else uploads.metadata(body.metadata)
             return replace(old, name=body.name or old.name, metadata=metadata)
 
-        return shapes.document(await memory.documents.relabel(call.options.partition, call.id, changed))
+        return shapes.document(await memory.documents.relabel(call.partition, call.id, changed))
 
     async def delete(call: Call) -> Json:
-        return {"id": call.id, "receipt": msgspec.Raw(await memory.documents.delete(call.options.partition, [call.id]))}
+        return {"id": call.id, "receipt": msgspec.Raw(await memory.documents.delete(call.partition, [call.id]))}
 
     return [
-        ("POST", "/documents", refusing(Right.WRITE, add)),
-        ("GET", "/documents", refusing(Right.READ, listed)),
-        ("GET", r"/documents/([\w-]+)", refusing(Right.READ, one)),
-        ("GET", r"/documents/([\w-]+)/text", refusing(Right.READ, text)),
-        ("PATCH", r"/documents/([\w-]+)", refusing(Right.WRITE, change)),
-        ("DELETE", r"/documents/([\w-]+)", refusing(Right.DELETE, delete)),
+        ("POST", "/documents", Needing(Right.WRITE, add)),
+        ("GET", "/documents", Needing(Right.READ, listed)),
+        ("GET", r"/documents/([\w-]+)", Needing(Right.READ, one)),
+        ("GET", r"/documents/([\w-]+)/text", Needing(Right.READ, text)),
+        ("PATCH", r"/documents/([\w-]+)", Needing(Right.WRITE, change)),
+        ("DELETE", r"/documents/([\w-]+)", Needing(Right.DELETE, delete)),
     ]

@@ -11,18 +11,19 @@ def identity(caller: Caller, partition: str) -> Json:
     return {"tenant": caller.tenant, "partition": partition, "key": key, "scopes": sorted(caller.rights)}
 
 
-async def reachable(caller: Caller, memory: Memory) -> list[str]:
-    return [name for name in await memory.partitions() if caller.reaches(name)]
+async def reachable(caller: Caller, memory: Memory, containing: str = "") -> list[str]:
+    part = containing.casefold()
+    return [name for name in await memory.partitions() if caller.reaches(name) and part in name.casefold()]
 
 
 def routes(memory: Memory) -> Routes:
     async def whoami(call: Call) -> Json:
-        return identity(call.caller, call.options.partition)
+        return identity(call.caller, call.partition)
 
     async def partitions(call: Call) -> Json:
         cursor, limit = call.paging()
-        start, part = int(cursor) if cursor.isdigit() else 0, call.request.query.get("q", "").casefold()
-        names = [name for name in await reachable(call.caller, memory) if part in name.casefold()]
+        start = int(cursor) if cursor.isdigit() else 0
+        names = await reachable(call.caller, memory, call.request.query.get("q", ""))
         shown = names[start : start + limit + 1]
         return page([{"name": name} for name in shown], [str(start + at + 1) for at in range(len(shown))], limit)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from memvouch.evidence.gate import Inquiry
 from memvouch.gateway import bodies
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.gateway.remote import taking
 from memvouch.gateway.remote.messages import Found, Lapsed, Search, Sync, Synced
 from memvouch.memory.journal import PATIENCE
@@ -16,6 +16,7 @@ from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.memory.withholding import Withholding
 from memvouch.store import Batch
+from memvouch.surfaces.asker import Asker
 from memvouch.surfaces.calls import Call, Needing, Routes
 
 T = TypeVar("T")
@@ -26,25 +27,27 @@ async def _message(call: Call, kind: type[T]) -> T:
     try:
         return await offload(len(body) // 100, lambda: msgspec.json.decode(body, type=kind))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise RefusalError(400, "invalid_request", f"the body is not what a proxy sends: {error}") from None
+        raise invalid(f"the body is not what a proxy sends: {error}") from None
 
 
 def routes(memory: Memory) -> Routes:
     def inquiry_of(call: Call, asked: Search) -> Inquiry:
-        partition = call.options.partition
-        inquiry = memory.inquiry(
-            asked.query, asked.lane_policy, asked.upstream, budget_tokens=asked.budget_tokens, partition=partition
+        inquiry = replace(
+            Asker.of(memory, call).inquiry(asked.query, asked.budget_tokens, lane_policy=asked.lane_policy),
+            upstream=asked.upstream,
+            private=asked.private,
+            before=asked.before,
+            asked_at=asked.asked_at,
+            # Retrieval supplies more where much may be in view.
+            in_view=["", ""] * asked.mid_conversation,
+            set_aside=set(asked.set_aside),
         )
-        said = {"before": asked.before, "asked_at": asked.asked_at, "private": asked.private}
-        # Retrieval supplies more where much may be in view.
-        seen = {"in_view": ["", ""] * asked.mid_conversation, "set_aside": set(asked.set_aside)}
-        inquiry = replace(inquiry, **said, **seen, also_read=call.options.also_read)
-        return Withholding.of(memory.settings, partition).screened(inquiry)
+        return Withholding.of(memory.settings, call.partition).screened(inquiry)
 
     async def lent(call: Call, found: Found) -> Found:
         """What is from another partition leaves its marks here, by which its erasure reaches the local views."""
         if borrowed := [each for each in found.sources.values() if each.partition]:
-            scope = await memory.journal.scope(call.options.partition)
+            scope = await memory.journal.scope(call.partition)
             await memory.store.commit(scope, Batch(sources=await memory.marks_for(scope, borrowed)), PATIENCE)
         return found
 
@@ -54,18 +57,18 @@ def routes(memory: Memory) -> Routes:
         )
 
     async def search(call: Call) -> Found:
-        asked, scope = await _message(call, Search), await memory.journal.find_scope(call.options.partition)
+        asked, scope = await _message(call, Search), await memory.journal.find_scope(call.partition)
         set_aside = {each.id: each for each in await memory.store.sources(scope, asked.set_aside)} if scope else {}
         in_order = [set_aside[id_] for id_ in asked.set_aside if id_ in set_aside]
-        found = await memory.candidates(call.options.partition, inquiry_of(call, asked), in_order)
+        found = await memory.candidates(call.partition, inquiry_of(call, asked), in_order)
         return Found(None) if found is None else await lent(call, Found.of([found], set_aside))
 
     async def profile(call: Call) -> Found:
-        found = await memory.profile(call.options.partition, inquiry_of(call, await _message(call, Search)))
+        found = await memory.profile(call.partition, inquiry_of(call, await _message(call, Search)))
         return await lent(call, Found.of([found.static.admitted, found.dynamic.admitted], ()))
 
     async def lapsed(call: Call) -> Lapsed:
-        asked, scope = await _message(call, Lapsed), await memory.journal.find_scope(call.options.partition)
+        asked, scope = await _message(call, Lapsed), await memory.journal.find_scope(call.partition)
         return Lapsed(sorted(await memory.lapsed(scope, asked.ids)) if scope else [])
 
     return [("POST", f"/remote/{each.__name__}", Needing(Right.READ, each)) for each in (sync, search, profile, lapsed)]

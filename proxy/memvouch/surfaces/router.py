@@ -6,10 +6,9 @@ import msgspec
 from aiohttp import web
 from msgspec.structs import replace
 
-from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError, store_unavailable
-from memvouch.store import StoreError
-from memvouch.surfaces.calls import Call, Needing, Routes
+from memvouch.gateway.errors import RefusalError, not_found
+from memvouch.surfaces.calls import Call, Routes, right_of
+from memvouch.surfaces.refusals import refusing
 
 
 class Router:
@@ -24,13 +23,10 @@ class Router:
             if method != call.request.method:
                 taken.append(method)
                 continue
-            # A route that says nothing is closed to all but the tenant's administrators.
-            if right := handler.right if isinstance(handler, Needing) else Right.ADMIN:
+            if right := right_of(handler):
                 call.caller.require(right)
-            try:
+            with refusing():
                 result = await handler(replace(call, id="".join(found.groups("")), parts=found.groups("")))
-            except StoreError as error:
-                raise store_unavailable(error) from None
             if isinstance(result, web.StreamResponse):
                 return result
             return web.Response(body=msgspec.json.encode(result), content_type="application/json")
@@ -38,4 +34,4 @@ class Router:
             refusal = RefusalError(405, "method_not_allowed", f"this route takes {' or '.join(taken)}")
             refusal.headers["Allow"] = ", ".join(taken)
             raise refusal
-        raise RefusalError(404, "not_found", "the memory API has no such route")
+        raise not_found("the memory API has no such route")

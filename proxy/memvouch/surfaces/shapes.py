@@ -21,6 +21,10 @@ from memvouch.wire.rawjson import Json
 FINDING_PREFIX = "rev_"
 
 
+def time_if_any(moment: float | None) -> str | None:
+    return None if moment is None else iso_time(moment)
+
+
 def source(source: Source) -> Json:
     return {
         "id": source.id,
@@ -32,8 +36,8 @@ def source(source: Source) -> Json:
         "status": "forgotten" if source.lapse(time.time()) == "forgotten" else source.status,
         "previous": source.parent or None,
         "topic": source.topic,
-        "forget_after": None if source.forget_after is None else iso_time(source.forget_after),
-        "forgotten_at": None if source.forgotten_at is None else iso_time(source.forgotten_at),
+        "forget_after": time_if_any(source.forget_after),
+        "forgotten_at": time_if_any(source.forgotten_at),
         "metadata": source.metadata and msgspec.Raw(source.metadata),
         **_lender(source),
     }
@@ -49,6 +53,10 @@ def evidence(candidate: Candidate, read_token: str) -> Json:
         "read_token": read_token,
         "document": _citation(candidate.extract),
     }
+
+
+def admitted(verdict: Verdict, read_tokens: Sequence[str]) -> list[Json]:
+    return [evidence(each, token) for each, token in zip(verdict.admitted, read_tokens, strict=True)]
 
 
 def _citation(extract: Extract) -> Json | None:
@@ -98,7 +106,7 @@ def recalled(verdict: Verdict, review: Review | None, read_tokens: Sequence[str]
         "gate_reason": verdict.reason,
         "depth": Depth.DEEP if review and review.outcome == REVIEWED else Depth.FAST,
         "review": review,
-        "evidence": [evidence(each, token) for each, token in zip(verdict.admitted, read_tokens, strict=True)],
+        "evidence": admitted(verdict, read_tokens),
     }
 
 

@@ -7,7 +7,7 @@ from multidict import MultiDict
 
 from memvouch.gateway import options
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.memory import live_settings
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.live_settings import Tuned
@@ -29,14 +29,14 @@ def routes(memory: Memory) -> Routes:
     tenant = memory.actor.tenant
 
     async def show(call: Call) -> Json:
-        return _described(await memory.live_settings.read(tenant), call.options.partition)
+        return _described(await memory.live_settings.read(tenant), call.partition)
 
     async def change(call: Call) -> Json:
         try:
             changes = live_settings.checked(await call.body(dict[str, Any]))
         except (ValueError, msgspec.ValidationError) as error:
-            raise RefusalError(400, "invalid_request", str(error)) from None
-        before = (await memory.live_settings.read(tenant)).changes.get(partition := call.options.partition, {})
+            raise invalid(str(error)) from None
+        before = (await memory.live_settings.read(tenant)).changes.get(partition := call.partition, {})
         if any(changes.get(name) != before.get(name) for name in _DELETING):
             call.caller.require(Right.DELETE)
         scope = await memory.journal.scope(partition, SAVE_PATIENCE)

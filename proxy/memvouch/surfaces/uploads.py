@@ -1,23 +1,23 @@
 """Reads the body of an upload, which is larger than any other that the memory API takes."""
 
 import asyncio
-from typing import Any, TypeVar
+from typing import Any
 
-import msgspec
 from aiohttp import BodyPartReader
 from aiohttp.http_exceptions import HttpProcessingError
 from msgspec import Struct
 
 from memvouch.evidence import secrets
 from memvouch.gateway import bodies
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid
 from memvouch.memory.documents.formats import LARGEST
 from memvouch.memory.offload import offload
-from memvouch.surfaces.calls import Call
+from memvouch.surfaces.calls import Body, Call
+from memvouch.surfaces.calls import converted as converted
+from memvouch.surfaces.calls import parsed as parsed
 from memvouch.wire import rawjson
-from memvouch.wire.rawjson import Json, MalformedError
+from memvouch.wire.rawjson import Json
 
-Body = TypeVar("Body")
 _LARGEST_FIELD, _MOST_FIELDS, _READ_BYTES = 128 << 10, 32, 256 << 10
 
 
@@ -29,37 +29,16 @@ class Form(Struct, frozen=True):
     has_file: bool = True
 
 
-def invalid(message: str) -> RefusalError:
-    return RefusalError(400, "invalid_request", message)
-
-
 def is_form(call: Call) -> bool:
     return call.request.content_type.lower() == "multipart/form-data"
 
 
 async def json_body(call: Call, kind: type[Body]) -> Body:
-    decoded = await bodies.read_decoded(call.request)
-    return converted(await offload(len(decoded) // 16, lambda: parsed("the body", decoded)), kind)
+    return await call.body(kind, bodies.LARGEST_BODY)
 
 
 async def optional_body(call: Call) -> Json:
     return await call.body(dict[str, Any]) if call.request.body_exists else {}
-
-
-def parsed(what: str, raw: bytes) -> Any:
-    try:
-        return rawjson.decode(rawjson.as_utf8(raw))
-    except (MalformedError, RecursionError):
-        raise invalid(f"{what} is not valid JSON") from None
-
-
-def converted(value: Any, kind: type[Body], *, strict: bool = True) -> Body:
-    try:
-        return msgspec.convert(value, kind, strict=strict)
-    except msgspec.ValidationError as error:
-        raise invalid(str(error)) from None
-    except RecursionError:
-        raise invalid("the body is nested too deeply") from None
 
 
 def metadata(value: Json | None) -> str | None:

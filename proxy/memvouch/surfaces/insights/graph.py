@@ -9,7 +9,7 @@ import numpy as np
 
 from memvouch.evidence.sources import Source
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.memory.insights import versions
 from memvouch.memory.insights.atlas import Atlas, Disc
 from memvouch.memory.insights.layout import SPACING
@@ -34,7 +34,7 @@ def _box(call: Call) -> Box:
             return left, top, right, bottom
     except ValueError:
         pass
-    raise RefusalError(400, "invalid_request", "`box` must be four numbers: left,top,right,bottom")
+    raise invalid("`box` must be four numbers: left,top,right,bottom")
 
 
 def _in_view(atlas: Atlas, box: Box, lapsing: set[str]) -> tuple[list[int], int]:
@@ -71,7 +71,7 @@ def routes(memory: Memory) -> Routes:
 
     async def graph(call: Call) -> Json:
         limit, box, now = int(queries.choice(call, "newest", SIZES, SIZES[0])), _box(call), time.time()
-        if not (scope := await memory.journal.find_scope(call.options.partition)):
+        if not (scope := await memory.journal.find_scope(call.partition)):
             return {"layout": "", "total": 0, "placed": 0, "in_view": 0, "groups": [], "nodes": [], "edges": []}
         atlas = await memory.atlases.of(scope, limit, call.request.query.get("layout", ""))
         lapsing = await insights_memory.listed(store.sql, scope, insights_memory.Filter(lapsing=True), "", limit)

@@ -4,18 +4,18 @@ import time
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 from memvouch.evidence import borrowed, gate
 from memvouch.evidence.gate import Ruling
 from memvouch.evidence.sources import Authority, Extract, Kind, Lane, Source, iso_time, parse_end
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid, not_found
 from memvouch.memory.insights import versions, words
-from memvouch.memory.service import Memory, NothingToSaveError
+from memvouch.memory.service import Memory
 from memvouch.settings import Depth, LanePolicy
 from memvouch.store.sql import insights_memory
 from memvouch.surfaces import shapes
+from memvouch.surfaces.asker import Asker
 from memvouch.surfaces.calls import Call, Needing, Routes, moment
 from memvouch.surfaces.insights import queries
 from memvouch.wire.rawjson import Json
@@ -57,6 +57,12 @@ def _ruling(ruling: Ruling) -> Json:
     }
 
 
+async def source_of(memory: Memory, call: Call) -> Source:
+    if source := await memory.source(call.partition, call.id):
+        return source
+    raise not_found("this partition has no such source")
+
+
 def routes(memory: Memory) -> Routes:
     store = memory.store
 
@@ -68,7 +74,7 @@ def routes(memory: Memory) -> Routes:
             kind=queries.choice(call, "kind", Kind),
             lapsing=bool(queries.choice(call, "only", ["lapsing"])),
         )
-        if not (scope := await memory.journal.find_scope(call.options.partition)):
+        if not (scope := await memory.journal.find_scope(call.partition)):
             return {"items": [], "next": None}
         page = await insights_memory.listed(store.sql, scope, only, before, limit)
         sources = {each.id: each for each in await store.sources(scope, page.ids)}
@@ -79,18 +85,9 @@ def routes(memory: Memory) -> Routes:
         return {"items": items, "next": page.next or None}
 
     async def search(call: Call) -> Json:
-        body, partition = await call.body(Search), call.options.partition
-        inquiry = memory.inquiry(
-            body.query,
-            body.lane_policy or call.options.lane_policy,
-            call.upstream.name if call.upstream else "",
-            as_of=moment("as_of", body.as_of, parse_end),
-            partition=partition,
-        )
-        inquiry = replace(inquiry, also_read=call.options.also_read)
-        inquiry = replace(inquiry, asked_at=call.options.observed_at, private=bool(call.private_to))
-        verdict, review = await memory.recall_at(body.depth or call.options.depth, partition, inquiry)
-        await memory.vouch(partition, "recall", verdict)
+        body, asker = await call.body(Search), Asker.of(memory, call)
+        inquiry = asker.inquiry(body.query, as_of=moment("as_of", body.as_of, parse_end), lane_policy=body.lane_policy)
+        verdict, review, _ = await asker.recall(inquiry, body.depth)
         refused = [each for each in verdict.rulings if each.reason != gate.PASSED]
         refused.sort(key=lambda each: -each.candidate.relevance)
         return {
@@ -103,14 +100,9 @@ def routes(memory: Memory) -> Routes:
             "refused": [_ruling(each) for each in refused[:_MOST_REFUSALS]],
         }
 
-    async def source_of(call: Call) -> Source:
-        if source := await memory.source(call.options.partition, call.id):
-            return source
-        raise RefusalError(404, "not_found", "this partition has no such source")
-
     async def history(call: Call) -> Json:
-        source, now = await source_of(call), time.time()
-        scope = await memory.journal.find_scope(call.options.partition)
+        source, now = await source_of(memory, call), time.time()
+        scope = await memory.journal.find_scope(call.partition)
         assert scope, "it has a source"
         known = await versions.of(store, scope, [source.id], now)
         return {
@@ -125,11 +117,11 @@ def routes(memory: Memory) -> Routes:
     async def correct(call: Call) -> Json:
         # Whether it is refused as unchanged would give the source's text away.
         call.caller.require(Right.READ)
-        body, old = await call.body(Correction), await source_of(call)
+        body, old = await call.body(Correction), await source_of(memory, call)
         try:
-            return shapes.saved(await versions.correct(memory, call.options.partition, old, body.text))
-        except (versions.NotCorrectableError, NothingToSaveError) as error:
-            raise RefusalError(400, "invalid_request", str(error)) from None
+            return shapes.saved(await versions.correct(memory, call.partition, old, body.text))
+        except versions.NotCorrectableError as error:
+            raise invalid(str(error)) from None
 
     return [
         ("GET", "/memories", Needing(Right.READ, listed)),

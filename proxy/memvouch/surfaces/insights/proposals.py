@@ -5,10 +5,10 @@ from functools import partial
 from msgspec import Struct
 
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import not_found
 from memvouch.memory.insights import proposals
 from memvouch.memory.insights.proposals import NoProposalError, Proposal
-from memvouch.memory.service import Memory, NothingToSaveError
+from memvouch.memory.service import Memory
 from memvouch.store.facts import State
 from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.surfaces.insights import queries
@@ -22,15 +22,14 @@ class Decision(Struct, forbid_unknown_fields=True):
 
 
 def _shape(found: Proposal) -> Json:
-    return {"id": found.source.id, "state": found.state, "text": found.text, "note": found.note} | {
-        "source": brief(found.source)
-    }
+    source = brief(found.source)
+    return {"id": source["id"], "state": found.state, "text": found.text, "note": found.note, "source": source}
 
 
 def routes(memory: Memory) -> Routes:
     async def listed(call: Call) -> Json:
         (before, limit), state = call.paging(), State(queries.choice(call, "state", State, State.OPEN))
-        scope = await memory.journal.find_scope(call.options.partition)
+        scope = await memory.journal.find_scope(call.partition)
         found, last = await proposals.listed(memory.store, scope, state, before, limit) if scope else ([], "")
         return {"items": [_shape(each) for each in found], "next": last or None}
 
@@ -39,13 +38,9 @@ def routes(memory: Memory) -> Routes:
         # Its answer quotes the reply.
         call.caller.require(Right.READ)
         try:
-            return _shape(
-                await proposals.decide(memory, call.options.partition, call.id, body.state, body.text, may_forget)
-            )
+            return _shape(await proposals.decide(memory, call.partition, call.id, body.state, body.text, may_forget))
         except NoProposalError as error:
-            raise RefusalError(404, "not_found", str(error)) from None
-        except NothingToSaveError as error:
-            raise RefusalError(400, "invalid_request", str(error)) from None
+            raise not_found(str(error)) from None
 
     return [
         ("GET", "/proposals", Needing(Right.READ, listed)),

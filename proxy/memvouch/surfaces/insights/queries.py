@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import overload
 
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid
 from memvouch.surfaces.calls import Call
 
 
@@ -15,7 +15,7 @@ def choice(call: Call, name: str, among: Iterable[str], default: str | None = No
     if (given := call.request.query.get(name)) is None:
         return default
     if (given := given.strip().lower()) not in (known := list(among)):
-        raise RefusalError(400, "invalid_request", f"`{name}` must be one of: {', '.join(known)}")
+        raise invalid(f"`{name}` must be one of: {', '.join(known)}")
     return given
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from memvouch.evidence.sources import Scope
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, not_found
 from memvouch.memory.insights import account, picture, stats, words
 from memvouch.memory.insights.account import Account, Cited, DamagedReceiptError
 from memvouch.memory.insights.counting import Mark
@@ -34,7 +34,7 @@ class Reach:
         # A local proxy names a partition in every call that it hands on to its gateway.
         is_named = is_named and not queries.choice(call, "partitions", ["all"])
         is_whole = call.caller.may(Right.PARTITION) and not is_named
-        covers = call.options.partition.__eq__ if is_named else call.caller.reaches
+        covers = call.partition.__eq__ if is_named else call.caller.reaches
         self.scopes = {each.number: each for each in scopes if is_whole or (not each.purged and covers(each.partition))}
         self.names = {number: each.partition for number, each in self.scopes.items() if not each.purged}
         only = queries.text(call, "model"), queries.text(call, "key")
@@ -75,7 +75,7 @@ def routes(memory: Memory) -> Routes:
         own = await reach(call)
         found = await insights_requests.listed(store.sql, own.chosen, _MOST_STEPS + 1, conversation=call.id)
         if not found:
-            raise RefusalError(404, "not_found", "there is no such conversation")
+            raise not_found("there is no such conversation")
         listed = await asyncio.to_thread(lambda: [_step(each) for each in reversed(found[:_MOST_STEPS])])
         whole = len(found) <= _MOST_STEPS
         return {"id": call.id, "partition": own.names.get(found[0].scope), "complete": whole, "steps": listed}
@@ -84,7 +84,7 @@ def routes(memory: Memory) -> Routes:
         own, home = await reach(call), await store.scope_of(call.id)
         scope = own.scopes.get(home.number) if home else None
         if not scope or not (stored := await store.receipt(scope, call.id)) or stored.kind != "request":
-            raise RefusalError(404, "not_found", "there is no such request")
+            raise not_found("there is no such request")
         try:
             told, drawn = await account.of(store, stored, with_proof=False), await picture.of(store, scope, stored)
         except DamagedReceiptError:

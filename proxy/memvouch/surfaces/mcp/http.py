@@ -14,14 +14,13 @@ from msgspec import Struct
 from memvouch.gateway import bodies
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.service import Memory
-from memvouch.surfaces.calls import Call
+from memvouch.surfaces.asker import Asker
+from memvouch.surfaces.calls import LARGEST_BODY, Call
 from memvouch.surfaces.mcp import PATH, catalogue, server
-from memvouch.surfaces.mcp.asker import Asker
 from memvouch.surfaces.mcp.tools import Tools
 from memvouch.wire import rawjson
 from memvouch.wire.rawjson import MalformedError
 
-_LARGEST_BODY = 4 << 20
 _TOOLS = "memvouch.tools"
 Message = MutableMapping[str, Any]
 
@@ -64,21 +63,16 @@ class Endpoint:
     async def handle(self, call: Call, memory: Memory) -> web.Response:
         if call.request.method != "POST":
             refused = RefusalError(405, "method_not_allowed", "MCP takes POST; there are no sessions or streams")
-            response = refused.response(None)
-            response.headers["Allow"] = "POST"
-            return response
-        decoded = await bodies.read_decoded(call.request, _LARGEST_BODY)
+            refused.headers["Allow"] = "POST"
+            return refused.response(None)
+        decoded = await bodies.read_decoded(call.request, LARGEST_BODY)
         # A client asks for more scopes only on a 403. What cannot be read here, the SDK or the tool refuses.
         with suppress(MalformedError, msgspec.DecodeError, UnicodeError, RecursionError):
             asked = msgspec.json.decode(decoded := rawjson.as_utf8(decoded), type=_Asked)
             if right := catalogue.right_for(asked.method, asked.params and asked.params.name):
                 call.caller.require(right)
-        upstream = call.upstream.name if call.upstream else ""
-        asker = Asker(
-            memory, call.caller, call.options, upstream, call.private_to, lambda name: call.naming(name).options
-        )
         await self._started.wait()
-        return await self._exchange(call.request, decoded, Tools(asker))
+        return await self._exchange(call.request, decoded, Tools(Asker.of(memory, call)))
 
     async def _exchange(self, request: web.BaseRequest, body: bytes, tools: Tools) -> web.Response:
         spent = (b"content-length", b"content-encoding", b"transfer-encoding", b"authorization", b"x-memvouch-key")

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from memvouch.evidence.echoes import ABOUT
 from memvouch.evidence.sources import Scope, Source, iso_time
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid, not_found
 from memvouch.memory import borrowing, loans, read_tokens, threads
 from memvouch.memory.offload import offload
+from memvouch.surfaces.asker import Asker
 from memvouch.surfaces.mcp import forms
-from memvouch.surfaces.mcp.asker import Asker
 
 # In a listing: what is shown of each source, how much of that comes before a match, and the size of its other fields.
 _OPENING, _BEFORE_MATCH, _DETAILS = 240, 80, 160
@@ -23,9 +23,9 @@ _AT_ONCE = 50
 
 async def read(asker: Asker, asked: forms.Read) -> forms.Opened:
     if bool(asked.id) == bool(asked.read_token):
-        raise _invalid("give either `id` or `read_token`")
+        raise invalid("give either `id` or `read_token`")
     if asked.containing and not asked.through:
-        raise _invalid("`containing` needs `through`")
+        raise invalid("`containing` needs `through`")
     scope, source = await _find(asker, asked)
     asked = replace(asked, id=source.id, read_token="", through=asked.through.strip().lower())
     if asked.through:
@@ -41,11 +41,18 @@ async def read(asker: Asker, asked: forms.Read) -> forms.Opened:
 
 async def _find(asker: Asker, asked: forms.Read) -> tuple[Scope, Source]:
     for scope in await borrowing.scopes(asker.memory.journal, (asker.partition, *asker.options.also_read)):
-        ids = [asked.id.strip().lower()] if asked.id else read_tokens.open_(scope, asked.read_token, time.time())
+        ids = [asked.id.strip().lower()] if asked.id else _opened_by(asked.read_token, scope)
         for source in await asker.memory.store.sources(scope, ids):
             if not loans.is_mark(source):
                 return scope, source
-    raise RefusalError(404, "not_found", f"the partition `{asker.partition}` has no such source")
+    raise not_found(f"the partition `{asker.partition}` has no such source")
+
+
+def _opened_by(token: str, scope: Scope) -> list[str]:
+    try:
+        return read_tokens.open_(scope, token, time.time())
+    except read_tokens.ExpiredTokenError:
+        raise RefusalError(410, "token_expired", "this read token has expired; give the source's `id`") from None
 
 
 def _why_closed(asker: Asker, source: Source) -> str:
@@ -61,11 +68,11 @@ def _lines(source: Source, asked: forms.Read) -> forms.Opened:
     text, lines = source.text, source.text.split("\n")
     last = min(asked.last_line or len(lines), len(lines))
     if asked.first_line > len(lines):
-        raise _invalid(f"the source ends at line {len(lines)}")
+        raise invalid(f"the source ends at line {len(lines)}")
     if asked.first_line > last:
-        raise _invalid("`last_line` comes before `first_line`")
+        raise invalid("`last_line` comes before `first_line`")
     if asked.offset > len(lines[asked.first_line - 1]):
-        raise _invalid("`offset` is past the end of the first line")
+        raise invalid("`offset` is past the end of the first line")
     start = sum(map(len, lines[: asked.first_line - 1])) + asked.first_line - 1 + asked.offset
     end = min(sum(map(len, lines[:last])) + last, len(text))
     if end - start <= asked.max_characters:
@@ -78,7 +85,7 @@ def _lines(source: Source, asked: forms.Read) -> forms.Opened:
 async def _run(asker: Asker, scope: Scope, asked: forms.Read) -> forms.Opened:
     store = asker.memory.store
     if not (ids := await threads.between(store, scope, asked.id, asked.through)):
-        raise _invalid("`through` is not a later source of the same conversation, or those between are no longer kept")
+        raise invalid("`through` is not a later source of the same conversation, or those between are no longer kept")
     listed, room = list[forms.Passage](), asked.max_characters
     for at in range(0, len(ids), _AT_ONCE):
         some = ids[at : at + _AT_ONCE]
@@ -104,7 +111,3 @@ def _passage(source: Source, start: int, end: int) -> forms.Passage:
     lines = forms.Lines(first, first + text.count("\n", 0, len(text) - 1), source.text.count("\n") + 1)
     whole = len(text) == len(source.text)
     return forms.Passage(source.id, source.authority, source.kind, iso_time(source.observed_at), lines, whole, text)
-
-
-def _invalid(cause: str) -> RefusalError:
-    return RefusalError(400, "invalid_request", cause)

@@ -12,7 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from memvouch import __version__
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid
 from memvouch.surfaces.mcp import catalogue, forms
 
 if TYPE_CHECKING:
@@ -90,11 +90,9 @@ def _checked(arguments: Mapping[str, Any] | None, form: type[Form]) -> Form:
     try:
         return msgspec.json.decode(msgspec.json.encode(given), type=form, strict=False)
     except msgspec.ValidationError as error:
-        raise RefusalError(400, "invalid_request", str(error)) from None
+        raise invalid(str(error)) from None
     except (UnicodeError, RecursionError):
-        raise RefusalError(
-            400, "invalid_request", "an argument is not valid Unicode, or is nested too deeply"
-        ) from None
+        raise invalid("an argument is not valid Unicode, or is nested too deeply") from None
 
 
 def _error(refusal: RefusalError) -> MCPError:

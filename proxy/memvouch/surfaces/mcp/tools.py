@@ -1,8 +1,7 @@
 """What the tools and the prompt do: a thin layer over the Memory service."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -12,18 +11,19 @@ from memvouch.evidence.echoes import ABOUT
 from memvouch.evidence.gate import Verdict
 from memvouch.evidence.sources import Authority, iso_time, parse_end
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError, store_unavailable
+from memvouch.gateway.errors import invalid
 from memvouch.memory import matching
-from memvouch.memory.eraser import UnfinishedError
-from memvouch.memory.forgetting import Forget, NoSuchSourceError, TooManyMatchesError
-from memvouch.memory.read_tokens import ExpiredTokenError
-from memvouch.memory.service import KeyReusedError, Note, NothingToSaveError, SourceErasedError
+from memvouch.memory.forgetting import Forget
+from memvouch.memory.service import Note
 from memvouch.settings import Depth
-from memvouch.store import StoreError
-from memvouch.surfaces import partitions, shapes
+from memvouch.surfaces import forgetting, partitions, shapes
+from memvouch.surfaces.asker import Asker
 from memvouch.surfaces.calls import moment
 from memvouch.surfaces.mcp import catalogue, forms, reading
-from memvouch.surfaces.mcp.asker import Asker
+from memvouch.surfaces.refusals import refusing
+from memvouch.wire.rawjson import Json
+
+Form = TypeVar("Form")
 
 _SHOWN_MATCHES, _MATCH_CHARACTERS, _PARTITIONS_A_PAGE = 50, 300, 200
 _CONTEXT = "What memory holds of the user, for the conversation that follows."
@@ -37,11 +37,11 @@ class Tools:
         self._asker = asker
 
     async def call(self, name: str, asked: forms.Nothing) -> forms.Result:
-        with _refusing():
+        with refusing():
             return await _TOOLS[name](self._admitted(catalogue.OFFERS[name].right, asked), asked)
 
     async def context(self, asked: forms.Context) -> str:
-        with _refusing():
+        with refusing():
             return await _context(self._admitted(Right.READ, asked), asked.query)
 
     def _admitted(self, right: Right | None, asked: forms.Nothing) -> Asker:
@@ -50,62 +50,33 @@ class Tools:
         return self._asker.naming(asked.partition if isinstance(asked, forms.InPartition) else "")
 
 
-@contextmanager
-def _refusing() -> Iterator[None]:
-    """With the memory API's codes."""
-    try:
-        yield
-    except NothingToSaveError as error:
-        raise RefusalError(400, "invalid_request", str(error)) from None
-    except KeyReusedError as error:
-        raise RefusalError(409, "idempotency_key_reused", str(error)) from None
-    except SourceErasedError as error:
-        raise RefusalError(409, "source_erased", str(error)) from None
-    except NoSuchSourceError as error:
-        raise RefusalError(404, "not_found", str(error)) from None
-    except TooManyMatchesError as error:
-        raise RefusalError(400, "too_many_matches", str(error)) from None
-    except ExpiredTokenError:
-        raise RefusalError(410, "token_expired", "this read token has expired; give the source's `id`") from None
-    except UnfinishedError as error:
-        raise RefusalError(503, "erasure_unfinished", str(error)) from None
-    except StoreError as error:
-        raise store_unavailable(error) from None
-
-
 async def _remember(asker: Asker, asked: forms.Remember) -> forms.Saved:
-    observed_at = moment("observed_at", asked.observed_at or None)
     note = Note(
         text=asked.text,
         topic=asked.topic or None,
-        observed_at=asker.options.observed_at if observed_at is None else observed_at,
+        observed_at=moment("observed_at", asked.observed_at or None),
         forget_after=moment("forget_after", asked.forget_after or None),
         idempotency_key=asked.idempotency_key or None,
-        private_to=asker.private_to,
         authority=Authority(asked.said_by),
     )
-    source = await asker.memory.remember(asker.partition, note)
+    source = await asker.remember(note)
     return forms.Saved(source.id, source.status, asker.partition)
 
 
 async def _recall(asker: Asker, asked: forms.Recall) -> forms.Recalled:
     as_of = moment("as_of", asked.as_of or None, parse_end)
-    inquiry, depth = asker.inquiry(asked.query, asked.budget_tokens or None, as_of), asked.depth or asker.options.depth
-    verdict, _ = await asker.memory.recall_at(Depth(depth), asker.partition, inquiry)
-    evidence = await _vouched(asker, "recall", verdict)
-    return forms.Recalled(ABOUT, "ADMITTED" if evidence else "UNKNOWN", verdict.reason, evidence)
+    inquiry = asker.inquiry(asked.query, asked.budget_tokens or None, as_of)
+    recalled = shapes.recalled(*await asker.recall(inquiry, Depth(asked.depth) if asked.depth else None))
+    return _as(forms.Recalled, recalled | {"about": ABOUT})
 
 
 async def _profile(asker: Asker, _: forms.InPartition) -> forms.Profile:
-    profile = await asker.memory.profile(asker.partition, asker.inquiry(""))
-    evidence, lasting = await _vouched(asker, "profile", profile.verdict), len(profile.static.admitted)
-    return forms.Profile(ABOUT, evidence[:lasting], evidence[lasting:])
+    return _as(forms.Profile, await asker.profile() | {"about": ABOUT})
 
 
-async def _vouched(asker: Asker, kind: str, verdict: Verdict) -> list[forms.Evidence]:
-    tokens = await asker.memory.vouch(asker.partition, kind, verdict)
-    shaped = [shapes.evidence(each, token) for each, token in zip(verdict.admitted, tokens, strict=True)]
-    return msgspec.convert(msgspec.to_builtins(shaped), list[forms.Evidence])
+def _as(form: type[Form], shaped: Json) -> Form:
+    """What the memory API would give, without the fields that a model has no use for."""
+    return msgspec.convert(msgspec.to_builtins(shaped), form)
 
 
 async def _context(asker: Asker, query: str) -> str:
@@ -114,9 +85,7 @@ async def _context(asker: Asker, query: str) -> str:
     profile = (await memory.profile(asker.partition, inquiry)).verdict
     await memory.vouch(asker.partition, "profile", profile)
     if query.strip():
-        inquiry = replace(inquiry, in_view=[each.text for each in profile.evidence])
-        recalled, _ = await memory.recall_at(asker.options.depth, asker.partition, inquiry)
-        await memory.vouch(asker.partition, "recall", recalled)
+        recalled, *_ = await asker.recall(replace(inquiry, in_view=[each.text for each in profile.evidence]))
     quotes = quoting.arrange(recalled.admitted, profile.admitted)
     preface = _CONTEXT if quotes else _NO_CONTEXT
     return fence.write(preface, [quote.extract for quote in quotes], [quote.remark for quote in quotes])
@@ -124,14 +93,11 @@ async def _context(asker: Asker, query: str) -> str:
 
 async def _forget(asker: Asker, asked: forms.Forget) -> forms.Forgotten:
     if bool(asked.ids) == bool(asked.text.strip()):
-        raise RefusalError(400, "invalid_request", "give either `ids` or `text`")
+        raise invalid("give either `ids` or `text`")
     how = Forget(
         ids=asked.ids, text=asked.text.strip(), preview=asked.preview, soft=asked.soft, private_to=asker.private_to
     )
-    result = await asker.memory.forgetting.forget(asker.partition, how)
-    if how.text and not result.receipt:
-        # Whether a text matches would give it away, word by word.
-        asker.caller.require(Right.READ)
+    result = await forgetting.forget_as(asker.caller, asker.memory.forgetting, asker.partition, how)
 
     def shown(match: matching.Match) -> forms.Match:
         # What has just been forgotten must not be put back into the conversation.
@@ -149,21 +115,19 @@ async def _forget(asker: Asker, asked: forms.Forget) -> forms.Forgotten:
 
 
 async def _status(asker: Asker, _: forms.InPartition) -> forms.Status:
-    memory = asker.memory
-    sources, pending = await memory.counts(asker.partition)
-    return forms.Status(asker.partition, sources, pending, memory.journal.degraded, memory.embeddings.state)
+    return _as(forms.Status, await asker.status() | {"partition": asker.partition})
 
 
 async def _list_partitions(asker: Asker, asked: forms.ListPartitions) -> forms.Partitions:
-    reachable, part = await partitions.reachable(asker.caller, asker.memory), asked.containing.casefold()
-    names = [name for name in reachable if name > asked.after and part in name.casefold()]
+    reachable = await partitions.reachable(asker.caller, asker.memory, asked.containing)
+    names = [name for name in reachable if name > asked.after]
     page = names[:_PARTITIONS_A_PAGE]
     return forms.Partitions(asker.partition, page, page[-1] if len(names) > len(page) else "")
 
 
 async def _whoami(asker: Asker, _: forms.Nothing) -> forms.Identity:
     identity = partitions.identity(asker.caller, asker.partition) | {"also_read": asker.options.also_read}
-    return msgspec.convert(msgspec.to_builtins(identity), forms.Identity)
+    return _as(forms.Identity, identity)
 
 
 _TOOLS: dict[str, Callable[[Asker, Any], Awaitable[forms.Result]]] = {

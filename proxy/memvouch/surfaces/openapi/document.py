@@ -9,17 +9,16 @@ from msgspec import Meta
 
 from memvouch import __version__
 from memvouch.clients.replies import Page, Refusal
-from memvouch.gateway.callers import Right
 from memvouch.gateway.options import LONGEST_PARTITION
 from memvouch.receipts.receipt import Receipt
-from memvouch.surfaces.calls import Needing, Routes
+from memvouch.surfaces.calls import LARGEST_PAGE, Routes, right_of
 from memvouch.surfaces.openapi.operations import OPERATIONS, Operation
 from memvouch.surfaces.rest import PREFIX
 from memvouch.wire.rawjson import Json
 
 _SCHEMAS = "#/components/schemas/{name}"
 _PAGING = {
-    "limit": Annotated[int, Meta(ge=1, le=500)],
+    "limit": Annotated[int, Meta(ge=1, le=LARGEST_PAGE)],
     "next": Annotated[str, Meta(pattern=r"^[A-Za-z0-9_]{0,64}$", description="As the last page gave it.")],
 }
 # Itself, or its bytes in UTF-8.
@@ -47,7 +46,7 @@ def of(routes: Routes) -> Json:
     for method, pattern, handler in routes:
         path = re.sub(r"\([^()]*\)", "{id}", pattern).replace("\\", "")
         key = listed.get(_unnamed(f"{method} {path}"), f"{method} {path}")
-        right = handler.right if isinstance(handler, Needing) else Right.ADMIN
+        right = right_of(handler)
         path = key.partition(" ")[2]
         described = _operation(OPERATIONS[key], path, schemas) if key in OPERATIONS else {}
         # A server without keys asks for none.

@@ -5,12 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import invalid, not_found
 from memvouch.gateway.options import LONGEST_PARTITION
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Document
-from memvouch.surfaces import uploads
 from memvouch.surfaces.calls import Call
 
 # No tag of Supermemory's has one.
@@ -56,10 +55,10 @@ async def anywhere(memory: Memory, call: Call, id_or_name: str, tags: Sequence[s
     """In the partitions that `tags` name, or else in any that the caller may reach."""
     homes = {name: id_ for name, id_ in await memory.documents.homes(id_or_name) if call.caller.reaches(name)}
     if tags:
-        homes = {name: homes[name] for each in for_reading(call, tags) if (name := each.options.partition) in homes}
+        homes = {name: homes[name] for each in for_reading(call, tags) if (name := each.partition) in homes}
     if len(homes) > 1:
-        raise uploads.invalid("documents in several containers have this customId; give the document's id")
+        raise invalid("documents in several containers have this customId; give the document's id")
     if not homes:
-        raise RefusalError(404, "not_found", "there is no such document")
+        raise not_found("there is no such document")
     [(partition, id_)] = homes.items()
     return call.naming(partition), await memory.documents.get(partition, id_)

@@ -4,7 +4,8 @@ import operator
 from collections.abc import Callable
 from typing import Any, Literal
 
-from memvouch.surfaces import uploads
+from memvouch.gateway.errors import invalid
+from memvouch.surfaces.calls import converted, parsed
 from memvouch.surfaces.supermemory.containers import Wire
 from memvouch.wire.rawjson import Json
 
@@ -39,22 +40,22 @@ class _Predicate(Wire, kw_only=True):
 
 def parse(given: Any) -> Filter | None:
     """A filter that is not understood is refused, since to ignore it would give what it was meant to keep out."""
-    given = uploads.parsed("the filter", given.encode()) if isinstance(given, str) and given else given
+    given = parsed("the filter", given.encode()) if isinstance(given, str) and given else given
     return None if given in (None, "", {}) else _expression(given, 0)
 
 
 def _expression(given: Any, depth: int) -> Filter:
     if not isinstance(given, dict):
-        raise uploads.invalid("a filter must be an object")
+        raise invalid("a filter must be an object")
     if given.get("operator") in ("and", "or"):
         return _group(all if given["operator"] == "and" else any, given.get("operands"), depth)
     if groups := [_group(join, given[key], depth) for key, join in (("AND", all), ("OR", any)) if key in given]:
         return lambda metadata: all(group(metadata) for group in groups)
     if "field" in given:
-        own = uploads.converted(given, _Predicate)
+        own = converted(given, _Predicate)
         how, negated = _NEGATED.get(own.operator, own.operator), own.operator in _NEGATED
         return _test(own.field, how, own.value, negated=negated, any_case=not own.case_sensitive)
-    old = uploads.converted({_UNCONVERTED.get(key, key): value for key, value in given.items()}, _Condition)
+    old = converted({_UNCONVERTED.get(key, key): value for key, value in given.items()}, _Condition)
     how = _OF_TYPE.get(old.filter_type) or _SIGNS[old.numeric_operator]
     return _test(
         old.key, how, old.value, negated=old.negate in (True, "true"), any_case=old.ignore_case in (True, "true")
@@ -63,7 +64,7 @@ def _expression(given: Any, depth: int) -> Filter:
 
 def _group(join: Callable[[Any], bool], operands: Any, depth: int) -> Filter:
     if not isinstance(operands, list) or len(operands) > _MOST_OPERANDS or depth >= _DEEPEST:
-        raise uploads.invalid(f"AND and OR take a list of up to {_MOST_OPERANDS} filters, {_DEEPEST} levels deep")
+        raise invalid(f"AND and OR take a list of up to {_MOST_OPERANDS} filters, {_DEEPEST} levels deep")
     tests = [_expression(each, depth + 1) for each in operands]
     return lambda metadata: join(test(metadata) for test in tests)
 
@@ -71,7 +72,7 @@ def _group(join: Callable[[Any], bool], operands: Any, depth: int) -> Filter:
 def _test(key: str, how: str, wanted: str | float, *, negated: bool, any_case: bool) -> Filter:
     """A key that is missing meets no condition, and so every negated one."""
     if (bound := _number(wanted)) is None and how in _ORDERS:
-        raise uploads.invalid("a numeric filter needs a number as its `value`")
+        raise invalid("a numeric filter needs a number as its `value`")
 
     def text(value: Any) -> str:
         written = str(value).lower() if isinstance(value, bool) else str(value)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from msgspec import Meta
 from msgspec.structs import replace
 
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid
 from memvouch.memory.documents.errors import ConflictError, NoSuchDocumentError
 from memvouch.memory.documents.formats import Format
 from memvouch.memory.documents.uploads import InvalidDocumentError, Upload
@@ -17,7 +17,7 @@ from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Document, Labels
 from memvouch.surfaces import partitions, uploads
-from memvouch.surfaces.calls import Call, moment
+from memvouch.surfaces.calls import Call, converted, parsed
 from memvouch.surfaces.supermemory import containers
 from memvouch.surfaces.supermemory.containers import Wire
 from memvouch.surfaces.supermemory.filters import Filter
@@ -31,7 +31,9 @@ _URL = re.compile(r"\s*https?://\S+\s*")
 # Plugins post whole exchanges as content. Half of that is not the user's statement.
 _TRANSCRIPT = re.compile(r"\b(?:assistant|ai)\W{0,3}[:\]]|role\W{1,5}assistant|[<>]assistant\b", re.IGNORECASE)
 _TYPES = {Format.PDF.value: "pdf", Format.HTML.value: "webpage"}
-_TITLE, _SNIFFED, _ROW_EFFORT = 100, 8000, 40
+_TITLE, _SNIFFED = 100, 8000
+# What it costs to filter one document or memory, in characters.
+ROW_EFFORT = 40
 
 
 class Content(Wire, kw_only=True):
@@ -64,25 +66,25 @@ class Paging(Wire, kw_only=True):
 
 def upload_of(call: Call, given: Content, file: uploads.Form | None = None) -> Upload:
     if not file and not (given.content or "").strip():
-        raise uploads.invalid("`content` is missing or empty")
-    text, observed_at = given.content or "", moment("date", given.date)
+        raise invalid("`content` is missing or empty")
+    text, observed_at = given.content or "", call.observed_at("date", given.date)
     if not file and _URL.fullmatch(text):
-        raise uploads.invalid("`content` is a URL, and memvouch fetches nothing; send the page's text or the file")
+        raise invalid("`content` is a URL, and memvouch fetches nothing; send the page's text or the file")
     return Upload(
         content=file.content if file else text,
         name=given.custom_id or given.id or "",
         title=given.filepath or (file.filename if file else None),
         media_type=(given.mime_type or file.media_type) if file else "",
         metadata=uploads.metadata(given.metadata),
-        observed_at=call.options.observed_at if observed_at is None else observed_at,
+        observed_at=observed_at,
         private_to=call.private_to,
         as_note=not (file or given.task_type == "superrag" or _TRANSCRIPT.search(text, 0, _SNIFFED)),
     )
 
 
 def fields_of(form: uploads.Form) -> Content:
-    metadata = uploads.parsed("`metadata`", (form.fields.get("metadata") or "null").encode())
-    return uploads.converted(form.fields | {"metadata": metadata}, Content)
+    metadata = parsed("`metadata`", (form.fields.get("metadata") or "null").encode())
+    return converted(form.fields | {"metadata": metadata}, Content)
 
 
 def reference(document: Document) -> Json:
@@ -92,7 +94,7 @@ def reference(document: Document) -> Json:
 async def add(memory: Memory, call: Call, given: Content, file: uploads.Form | None = None) -> Json:
     """Text under a custom id that is in use is added to that document, as Supermemory does it."""
     upload = replace(upload_of(call, given, file), appends=not file)
-    return reference((await memory.documents.put(call.options.partition, upload)).document)
+    return reference((await memory.documents.put(call.partition, upload)).document)
 
 
 async def attempted(adding: Awaitable[Json]) -> Json:
@@ -109,10 +111,10 @@ async def update(memory: Memory, call: Call, old: Document, given: Content, file
         return Labels(given.custom_id or labels.name, given.filepath or labels.title, metadata)
 
     if given.content is None and not file:
-        return reference(await memory.documents.relabel(call.options.partition, old.id, relabelled))
+        return reference(await memory.documents.relabel(call.partition, old.id, relabelled))
     upload = upload_of(call, given, file)
     upload = replace(upload, name=given.custom_id or old.name, title=upload.title or old.title)
-    return reference((await memory.documents.put(call.options.partition, upload, old.id)).document)
+    return reference((await memory.documents.put(call.partition, upload, old.id)).document)
 
 
 async def delete(memory: Memory, call: Call, ids: Sequence[str], tags: Sequence[str]) -> tuple[int, list[Json]]:
@@ -121,7 +123,7 @@ async def delete(memory: Memory, call: Call, ids: Sequence[str], tags: Sequence[
     for id_ in dict.fromkeys(ids):
         try:
             home, document = await containers.anywhere(memory, call, id_, tags)
-            found[home.options.partition].add(document.id)
+            found[home.partition].add(document.id)
         except (RefusalError, NoSuchDocumentError) as error:
             errors.append({"id": id_, "error": str(error)})
     for partition, own in found.items():
@@ -131,13 +133,13 @@ async def delete(memory: Memory, call: Call, ids: Sequence[str], tags: Sequence[
 
 async def purge(memory: Memory, call: Call, tags: Sequence[str]) -> tuple[int, int]:
     """Erases all that bears one of the tags, and counts its documents and its memories."""
-    named = {each.options.partition for each in containers.for_reading(call, tags)}
+    named = {each.partition for each in containers.for_reading(call, tags)}
     documents = memories = 0
     for partition in await partitions.reachable(call.caller, memory):
         if partition in named or not named.isdisjoint(containers.tags_of(partition)):
             documents += len(await memory.documents.listed(partition))
             memories += len(await memory.documents.statements(partition))
-            await memory.forgetting.purge(call.naming(partition).options.partition)
+            await memory.forgetting.purge(call.naming(partition).partition)
     return documents, memories
 
 
@@ -152,9 +154,9 @@ def is_at(document: Document, filepath: str | None) -> bool:
 
 async def matching(memory: Memory, call: Call, test: Filter | None, filepath: str | None = None) -> list[Document]:
     """Oldest first."""
-    found = (await memory.documents.listed(call.options.partition))[::-1]
+    found = (await memory.documents.listed(call.partition))[::-1]
     return await offload(
-        len(found) * _ROW_EFFORT,
+        len(found) * ROW_EFFORT,
         lambda: [each for each in found if is_at(each, filepath) and (not test or test(metadata(each.metadata)))],
     )
 
@@ -162,13 +164,11 @@ async def matching(memory: Memory, call: Call, test: Filter | None, filepath: st
 async def described(memory: Memory, call: Call, document: Document) -> Json:
     """The fields that a document has in both versions. Its title is its file's name, or its first line."""
     title = (document.title or "").rpartition("/")[2]
-    for part in () if title else await memory.documents.parts(call.options.partition, document, 1):
+    for part in () if title else await memory.documents.parts(call.partition, document, 1):
         title = part.text.strip().partition("\n")[0].lstrip("# ")[:_TITLE].strip()
-    kind = _TYPES.get(document.media_type, "text")
-    return {"id": document.id, "title": title or None, "type": kind, "summary": None} | {
-        "metadata": metadata(document.metadata)
-    }
+    kind, labels = _TYPES.get(document.media_type, "text"), metadata(document.metadata)
+    return {"id": document.id, "title": title or None, "type": kind, "summary": None, "metadata": labels}
 
 
 async def content(memory: Memory, call: Call, document: Document) -> str | None:
-    return await memory.documents.text(call.options.partition, document) if document.version else None
+    return await memory.documents.text(call.partition, document) if document.version else None

@@ -14,6 +14,7 @@ from memvouch.gateway.callers import Right
 from memvouch.memory.service import Memory
 from memvouch.memory.withholding import Withholding
 from memvouch.store.sql.documents import Document
+from memvouch.surfaces.asker import Asker
 from memvouch.surfaces.calls import Call
 from memvouch.surfaces.supermemory import library
 from memvouch.surfaces.supermemory.filters import Filter
@@ -104,18 +105,14 @@ def milliseconds_since(began: float) -> int:
 
 
 def _inquiry(memory: Memory, call: Call, query: str) -> Inquiry:
-    upstream = call.upstream.name if call.upstream else ""
-    inquiry = memory.inquiry(query, call.options.lane_policy, upstream, partition=call.options.partition)
-    inquiry = replace(inquiry, also_read=call.options.also_read)
-    inquiry = replace(inquiry, asked_at=call.options.observed_at, private=bool(call.private_to))
-    return Withholding.of(memory.settings, call.options.partition).screened(inquiry)
+    return Withholding.of(memory.settings, call.partition).screened(Asker.of(memory, call).inquiry(query))
 
 
 async def search(memory: Memory, calls: Sequence[Call], asked: Search) -> list[Found]:
     """The best first."""
     found = [each for call in calls for each in await _search(memory, call, asked)]
     # Several partitions may borrow from one.
-    found = list({(each.home.options.partition, each.source.id): each for each in found}.values())
+    found = list({(each.home.partition, each.source.id): each for each in found}.values())
     found = sorted(found, key=lambda each: -each.similarity)[: asked.limit]
     for call in calls:
         await _vouch(memory, call, "recall", [each for each in found if each.call is call])
@@ -123,7 +120,7 @@ async def search(memory: Memory, calls: Sequence[Call], asked: Search) -> list[F
 
 
 async def _search(memory: Memory, call: Call, asked: Search) -> list[Found]:
-    inquiry, partition = _inquiry(memory, call, asked.query), call.options.partition
+    inquiry, partition = _inquiry(memory, call, asked.query), call.partition
     # The profile's search goes into every prompt, like the proxy's. Elsewhere the client says how much it wants.
     budget = max(inquiry.budget_tokens, 0 if asked.with_setting else _TOKENS_A_RESULT * asked.limit)
     inquiry = replace(inquiry, budget_tokens=budget, also_read=inquiry.also_read if asked.borrows else ())
@@ -168,7 +165,7 @@ async def _to_scan(memory: Memory, call: Call, asked: Search) -> list[Source]:
     ]
     if len(passing) > _MOST_SCANNED_DOCUMENTS or sum(each.size for each in passing) > _MOST_SCANNED_BYTES:
         return []
-    return await memory.documents.sources(call.options.partition, passing)
+    return await memory.documents.sources(call.partition, passing)
 
 
 async def _kept(
@@ -178,18 +175,18 @@ async def _kept(
     owners = dict[str, Document]()
     for lender in set(map(borrowed.lender, saved)):
         ids = sorted({each.id for each in saved if borrowed.lender(each) == lender})
-        owners |= await memory.documents.owners(lender or call.options.partition, ids)
+        owners |= await memory.documents.owners(lender or call.partition, ids)
     owned = [(each, owners.get(each.extract.source.id)) for each in candidates]
     return [(each, document) for each, document in owned if is_wanted(each.extract.source, document)]
 
 
 async def _vouch(memory: Memory, call: Call, kind: str, found: Sequence[Found]) -> None:
     rulings = [Ruling(candidate, PASSED) for each in found for candidate in each.candidates]
-    await memory.vouch(call.options.partition, kind, Verdict(PASSED if rulings else "no_candidates", rulings))
+    await memory.vouch(call.partition, kind, Verdict(PASSED if rulings else "no_candidates", rulings))
 
 
 async def profile(memory: Memory, call: Call, test: Filter | None) -> dict[str, list[Found]]:
-    built, parts = await memory.profile(call.options.partition, _inquiry(memory, call, "")), {}
+    built, parts = await memory.profile(call.partition, _inquiry(memory, call, "")), {}
     for name, verdict in (("static", built.static), ("dynamic", built.dynamic)):
         kept = await _kept(memory, call, verdict.admitted, lambda *each: not test or test(metadata_of(*each)))
         parts[name] = [Found(call, [candidate], document) for candidate, document in kept]

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from memvouch.evidence.sources import iso_time
 from memvouch.gateway.callers import Right
+from memvouch.gateway.errors import invalid
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Document
 from memvouch.surfaces import uploads
-from memvouch.surfaces.calls import Call, Routes
-from memvouch.surfaces.documents import refusing
+from memvouch.surfaces.calls import Call, Needing, Routes, converted, parsed
 from memvouch.surfaces.supermemory import containers, filters, library, searching
 from memvouch.surfaces.supermemory.containers import Tagged
 from memvouch.surfaces.supermemory.library import MOST_IN_A_BATCH, Content, Ids, Paging
@@ -56,16 +56,16 @@ class Query(Tagged, kw_only=True):
 def routes(memory: Memory) -> Routes:
     own = _Documents(memory)
     return [
-        ("POST", "/v3/documents", refusing(Right.WRITE, own.add)),
-        ("POST", "/v3/documents/batch", refusing(Right.WRITE, own.add_batch)),
-        ("POST", "/v3/documents/file", refusing(Right.WRITE, own.add_file)),
-        ("POST", "/v3/documents/list", refusing(Right.READ, own.listed)),
-        ("GET", "/v3/documents/processing", refusing(Right.READ, own.processing)),
-        ("DELETE", "/v3/documents/bulk", refusing(Right.DELETE, own.delete_bulk)),
-        ("GET", _ONE, refusing(Right.READ, own.get)),
-        ("PATCH", _ONE, refusing(Right.WRITE, own.update)),
-        ("DELETE", _ONE, refusing(Right.DELETE, own.delete)),
-        ("POST", "/v3/search", refusing(Right.READ, own.search)),
+        ("POST", "/v3/documents", Needing(Right.WRITE, own.add)),
+        ("POST", "/v3/documents/batch", Needing(Right.WRITE, own.add_batch)),
+        ("POST", "/v3/documents/file", Needing(Right.WRITE, own.add_file)),
+        ("POST", "/v3/documents/list", Needing(Right.READ, own.listed)),
+        ("GET", "/v3/documents/processing", Needing(Right.READ, own.processing)),
+        ("DELETE", "/v3/documents/bulk", Needing(Right.DELETE, own.delete_bulk)),
+        ("GET", _ONE, Needing(Right.READ, own.get)),
+        ("PATCH", _ONE, Needing(Right.WRITE, own.update)),
+        ("DELETE", _ONE, Needing(Right.DELETE, own.delete)),
+        ("POST", "/v3/search", Needing(Right.READ, own.search)),
     ]
 
 
@@ -76,7 +76,7 @@ async def shape(memory: Memory, call: Call, document: Document, *, with_content:
         "filepath": document.title if (document.title or "").startswith("/") else None,
         "status": document.status,
         "reason": document.reason or None,
-        "containerTags": containers.tags_of(call.options.partition),
+        "containerTags": containers.tags_of(call.partition),
         "createdAt": iso_time(document.created_at),
         "updatedAt": iso_time(document.updated_at),
         **content,
@@ -88,8 +88,8 @@ class _Documents:
         self._memory = memory
 
     async def _add(self, call: Call, given: Any) -> Json:
-        call = containers.for_writing(call, uploads.converted(given, Tagged).tags)
-        return await library.add(self._memory, call, uploads.converted(given, Content))
+        call = containers.for_writing(call, converted(given, Tagged).tags)
+        return await library.add(self._memory, call, converted(given, Content))
 
     async def add(self, call: Call) -> Json:
         return await self._add(call, await uploads.json_body(call, dict[str, Any]))
@@ -108,13 +108,13 @@ class _Documents:
         form = await uploads.form(call)
         tags: Any = form.fields.get("containerTags")
         if tags is not None:
-            tags = uploads.parsed("`containerTags`", tags.encode()) if tags.lstrip().startswith("[") else [tags]
-        call = containers.for_writing(call, uploads.converted(form.fields | {"containerTags": tags}, Tagged).tags)
+            tags = parsed("`containerTags`", tags.encode()) if tags.lstrip().startswith("[") else [tags]
+        call = containers.for_writing(call, converted(form.fields | {"containerTags": tags}, Tagged).tags)
         return await library.add(self._memory, call, library.fields_of(form), form)
 
     async def listed(self, call: Call) -> Json:
         given = await uploads.optional_body(call)
-        body, paging = uploads.converted(given, Listing), uploads.converted(given, Paging, strict=False)
+        body, paging = converted(given, Listing), converted(given, Paging, strict=False)
         test = filters.parse(body.filters)
         found = [
             (each, document)
@@ -131,7 +131,7 @@ class _Documents:
             for name, id_ in await self._memory.documents.waiting()
             if call.caller.reaches(name)
         ]
-        found = [(home, await self._memory.documents.get(home.options.partition, id_)) for home, id_ in homes]
+        found = [(home, await self._memory.documents.get(home.partition, id_)) for home, id_ in homes]
         return {"documents": [await shape(self._memory, *each) for each in found], "totalCount": len(found)}
 
     async def get(self, call: Call) -> Json:
@@ -141,13 +141,13 @@ class _Documents:
 
     async def update(self, call: Call) -> Json:
         given = await uploads.json_body(call, dict[str, Any])
-        tags = uploads.converted(given, Tagged).tags
+        tags = converted(given, Tagged).tags
         home, document = await containers.anywhere(self._memory, call, decode_name(call.id), tags)
-        return await library.update(self._memory, home, document, uploads.converted(given, Content))
+        return await library.update(self._memory, home, document, converted(given, Content))
 
     async def delete(self, call: Call) -> web.Response:
         home, document = await containers.anywhere(self._memory, call, decode_name(call.id))
-        await self._memory.documents.delete(home.options.partition, [document.id])
+        await self._memory.documents.delete(home.partition, [document.id])
         return web.Response(status=204)
 
     async def delete_bulk(self, call: Call) -> Json:
@@ -162,7 +162,7 @@ class _Documents:
         elif body.tags:
             count, _ = await library.purge(self._memory, call, body.tags)
         else:
-            raise uploads.invalid("give `ids`, `containerTags` or `filepath`")
+            raise invalid("give `ids`, `containerTags` or `filepath`")
         return {"success": not errors, "deletedCount": count, "errors": errors, "containerTags": body.tags}
 
     async def search(self, call: Call) -> Json:

@@ -11,17 +11,17 @@ from msgspec.structs import replace
 from memvouch.evidence import words
 from memvouch.evidence.sources import Kind, Source, iso_time
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import RefusalError, invalid, not_found
 from memvouch.memory.documents.errors import NoSuchDocumentError
 from memvouch.memory.forgetting import Forget, TooManyMatchesError
 from memvouch.memory.matching import Likeness
 from memvouch.memory.offload import offload
-from memvouch.memory.service import Memory, Note, NothingToSaveError, SourceErasedError
+from memvouch.memory.service import Memory, Note, SourceErasedError
 from memvouch.store.sql.documents import Document
-from memvouch.surfaces import conversations, uploads
-from memvouch.surfaces.calls import Call, Routes, moment
+from memvouch.surfaces import conversations, shapes, uploads
+from memvouch.surfaces.asker import Asker
+from memvouch.surfaces.calls import Call, Needing, Routes, moment
 from memvouch.surfaces.conversations import MOST_MESSAGES, Message
-from memvouch.surfaces.documents import refusing
 from memvouch.surfaces.supermemory import containers, filters, searching, v3
 from memvouch.surfaces.supermemory.containers import Tagged, Wire
 from memvouch.surfaces.supermemory.searching import EARLIER, Found, Limit, Search, Threshold
@@ -84,17 +84,17 @@ class Update(Which, kw_only=True):
 def routes(memory: Memory) -> Routes:
     own = _Memories(memory)
     return [
-        ("POST", "/v4/search", refusing(Right.READ, own.search)),
-        ("POST", "/v4/profile", refusing(Right.READ, own.profile)),
-        ("POST", "/v4/conversations", refusing(Right.WRITE, own.capture)),
-        ("POST", "/v4/memories", refusing(Right.WRITE, own.add)),
-        ("PATCH", "/v4/memories", refusing(Right.WRITE, own.update)),
-        ("DELETE", "/v4/memories", refusing(Right.DELETE, own.forget)),
+        ("POST", "/v4/search", Needing(Right.READ, own.search)),
+        ("POST", "/v4/profile", Needing(Right.READ, own.profile)),
+        ("POST", "/v4/conversations", Needing(Right.WRITE, own.capture)),
+        ("POST", "/v4/memories", Needing(Right.WRITE, own.add)),
+        ("PATCH", "/v4/memories", Needing(Right.WRITE, own.update)),
+        ("DELETE", "/v4/memories", Needing(Right.DELETE, own.forget)),
     ]
 
 
 def _missing() -> RefusalError:
-    return RefusalError(404, "not_found", "this container has no such memory")
+    return not_found("this container has no such memory")
 
 
 class _Memories:
@@ -121,7 +121,9 @@ class _Memories:
         # paraphrase cannot be told from a near miss ("my brother" for a sister), so its `forget` must ask again.
         if call.request.headers.get("x-sm-source") == "hermes":
             results = answer["results"]
-            await offload(len(body.q) + sum(len(each["memory"]) for each in results), lambda: _mark(results, body.q))
+            await offload(
+                len(body.q) + sum(len(each["memory"]) for each in results), lambda: _mark_near_misses(results, body.q)
+            )
         return answer
 
     async def profile(self, call: Call) -> Json:
@@ -142,11 +144,10 @@ class _Memories:
         return {"id": taken.id, "conversationId": body.conversation_id, "status": "done"}
 
     async def _remember(self, call: Call, note: Note) -> Source:
-        note = replace(note, observed_at=call.options.observed_at, private_to=call.private_to)
         try:
-            return await self._memory.remember(call.options.partition, note)
-        except (NothingToSaveError, SourceErasedError) as error:
-            raise uploads.invalid(str(error)) from None
+            return await Asker.of(self._memory, call).remember(note)
+        except SourceErasedError as error:
+            raise invalid(str(error)) from None
 
     async def add(self, call: Call) -> Json:
         body = await call.body(NewMemories)
@@ -160,29 +161,29 @@ class _Memories:
             for new in body.memories
         ]
         saved = [await self._remember(call, note) for note in notes]
-        traits = await self._memory.documents.traits(call.options.partition, [each.id for each in saved])
+        traits = await self._memory.documents.traits(call.partition, [each.id for each in saved])
         memories = [_saved(each) | {"isStatic": each.id in traits.lasting} for each in saved]
         return {"documentId": None, "memories": memories}
 
     async def _document(self, call: Call, id_: str | None) -> Document | None:
         try:
-            return await self._memory.documents.find(call.options.partition, id_) if id_ else None
+            return await self._memory.documents.find(call.partition, id_) if id_ else None
         except NoSuchDocumentError:
             return None
 
     async def _sources(self, call: Call, which: Which) -> list[Source]:
         """The one with this id, or those that say exactly this, oldest first."""
         if which.id:
-            found = list(filter(None, [await self._memory.source(call.options.partition, which.id)]))
+            found = list(filter(None, [await self._memory.source(call.partition, which.id)]))
         elif which.content:
             asked = Forget(text=which.content, preview=True, private_to=call.private_to)
             try:
-                matches = (await self._memory.forgetting.forget(call.options.partition, asked)).matches
+                matches = (await self._memory.forgetting.forget(call.partition, asked)).matches
             except TooManyMatchesError as error:
-                raise uploads.invalid(str(error)) from None
+                raise invalid(str(error)) from None
             found = [each.source for each in matches if each.by is Likeness.EXACT]
         else:
-            raise uploads.invalid("give `id` or `content`")
+            raise invalid("give `id` or `content`")
         if not found:
             raise _missing()
         return found
@@ -190,13 +191,13 @@ class _Memories:
     async def update(self, call: Call) -> Json:
         body = await call.body(Update)
         call = containers.for_writing(call, body.tags)
-        partition, document = call.options.partition, await self._document(call, body.id)
+        partition, document = call.partition, await self._document(call, body.id)
         found = await (self._memory.documents.sources(partition, [document]) if document else self._sources(call, body))
         found = [each for each in found if body.id or each.text.split() == (body.content or "").split()]
         if not found:
             raise _missing()
         if any(each.kind is Kind.DOCUMENT for each in found) or (document and len(found) > 1):
-            raise uploads.invalid("that is a document, or a part of one; change it with PATCH /v3/documents/{id}")
+            raise invalid("that is a document, or a part of one; change it with PATCH /v3/documents/{id}")
         old, earlier = found[-1], [*searching.earlier_ids(found[-1]), found[-1].id]
         owner = (await self._memory.documents.owners(partition, [old.id])).get(old.id)
         metadata = searching.metadata_of(old, owner) if body.metadata is None else body.metadata
@@ -216,20 +217,20 @@ class _Memories:
         body = await call.body(Which)
         call = containers.for_writing(call, body.tags)
         if document := await self._document(call, body.id):
-            await self._memory.documents.delete(call.options.partition, [document.id])
+            await self._memory.documents.delete(call.partition, [document.id])
             return {"id": body.id, "forgotten": True}
         if body.id and body.id.startswith(_NEAR):
             [near] = await self._sources(call, Which(id=body.id.removeprefix(_NEAR)))
-            raise uploads.invalid(
+            raise invalid(
                 f"nothing was forgotten: {searching.quotable(call, near)[:_QUOTED]!r} lacks some of the words that "
                 f"were searched for. If it is the memory that was meant, forget it by the id {near.id}"
             )
         ids = [each.id for each in await self._sources(call, body)]
-        await self._memory.forgetting.forget(call.options.partition, Forget(ids=ids, soft=True))
+        await self._memory.forgetting.forget(call.partition, Forget(ids=ids, soft=True))
         return {"id": ids[-1], "forgotten": True}
 
 
-def _mark(results: Sequence[Json], query: str) -> None:
+def _mark_near_misses(results: Sequence[Json], query: str) -> None:
     asked = set(words.terms(query))
     for each in results:
         each["id"] = each["id"] if asked.issubset(words.index_terms(each["memory"])) else _NEAR + each["id"]
@@ -241,7 +242,7 @@ def _saved(source: Source) -> Json:
         "memory": source.text,
         "metadata": searching.metadata_of(source, None),
         "createdAt": iso_time(source.observed_at),
-        "forgetAfter": None if source.forget_after is None else iso_time(source.forget_after),
+        "forgetAfter": shapes.time_if_any(source.forget_after),
         "forgetReason": None,
     }
 

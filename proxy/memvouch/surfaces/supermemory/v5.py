@@ -7,21 +7,19 @@ from msgspec.structs import replace
 
 from memvouch.evidence.sources import Kind, iso_time
 from memvouch.gateway.callers import Right
+from memvouch.gateway.errors import invalid
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Document
 from memvouch.surfaces import partitions, uploads
-from memvouch.surfaces.calls import Call, Routes
-from memvouch.surfaces.documents import refusing
+from memvouch.surfaces.calls import Call, Needing, Routes, converted
 from memvouch.surfaces.supermemory import containers, filters, library, v5_memories
 from memvouch.surfaces.supermemory.containers import Wire
 from memvouch.surfaces.supermemory.filters import Filter
 from memvouch.surfaces.supermemory.library import MOST_IN_A_BATCH, Content, Paging
 from memvouch.surfaces.supermemory.v5_memories import NAMESPACE, Several, included
 from memvouch.wire.rawjson import Json
-
-_ROW_EFFORT = 40
 
 
 class Batch(Wire, kw_only=True):
@@ -42,17 +40,17 @@ class Listing(Wire, kw_only=True):
 def routes(memory: Memory) -> Routes:
     own, one, file = _Namespaces(memory), f"{NAMESPACE}/document/([^/]+)", f"{NAMESPACE}/document/file/([^/]+)"
     return [
-        ("GET", "/ns", refusing(Right.READ, own.namespaces)),
-        ("DELETE", NAMESPACE, refusing(Right.DELETE, own.purge)),
-        ("POST", f"{NAMESPACE}/document", refusing(Right.WRITE, own.add)),
-        ("POST", f"{NAMESPACE}/document/batch", refusing(Right.WRITE, own.add_batch)),
-        ("POST", f"{NAMESPACE}/document/file", refusing(Right.WRITE, own.add_file)),
-        ("DELETE", f"{NAMESPACE}/document", refusing(Right.DELETE, own.delete)),
-        ("GET", one, refusing(Right.READ, own.get)),
-        ("PATCH", one, refusing(Right.WRITE, own.update)),
-        ("POST", file, refusing(Right.WRITE, own.update_file)),
-        ("PATCH", file, refusing(Right.WRITE, own.update_file)),
-        ("POST", f"{NAMESPACE}/list/(documents|chunks|memories)", refusing(Right.READ, own.listed)),
+        ("GET", "/ns", Needing(Right.READ, own.namespaces)),
+        ("DELETE", NAMESPACE, Needing(Right.DELETE, own.purge)),
+        ("POST", f"{NAMESPACE}/document", Needing(Right.WRITE, own.add)),
+        ("POST", f"{NAMESPACE}/document/batch", Needing(Right.WRITE, own.add_batch)),
+        ("POST", f"{NAMESPACE}/document/file", Needing(Right.WRITE, own.add_file)),
+        ("DELETE", f"{NAMESPACE}/document", Needing(Right.DELETE, own.delete)),
+        ("GET", one, Needing(Right.READ, own.get)),
+        ("PATCH", one, Needing(Right.WRITE, own.update)),
+        ("POST", file, Needing(Right.WRITE, own.update_file)),
+        ("PATCH", file, Needing(Right.WRITE, own.update_file)),
+        ("POST", f"{NAMESPACE}/list/(documents|chunks|memories)", Needing(Right.READ, own.listed)),
     ]
 
 
@@ -61,9 +59,8 @@ class _Namespaces:
         self._memory = memory
 
     async def namespaces(self, call: Call) -> Json:
-        paging = replace(uploads.converted(dict(call.request.query), Paging, strict=False), order="asc")
-        part = call.request.query.get("q", "").casefold()
-        names = [name for name in await partitions.reachable(call.caller, self._memory) if part in name.casefold()]
+        paging = replace(converted(dict(call.request.query), Paging, strict=False), order="asc")
+        names = await partitions.reachable(call.caller, self._memory, call.request.query.get("q", ""))
         page, pagination = paging.of(names)
         return {"namespaces": [await self._namespace(name) for name in page], "pagination": pagination}
 
@@ -75,9 +72,9 @@ class _Namespaces:
         return {"id": name, "namespace": name, "description": None, "system": system, **counts}
 
     async def purge(self, call: Call) -> Json:
-        name = containers.namespace(call).options.partition
+        name = containers.namespace(call).partition
         if "moveTo" in call.request.query:
-            raise uploads.invalid("`moveTo` is not supported, and nothing was deleted; use memvouch export and import")
+            raise invalid("`moveTo` is not supported, and nothing was deleted; use memvouch export and import")
         documents, memories = await library.purge(self._memory, call, [name])
         counts = {"deletedDocumentsCount": documents, "deletedMemoriesCount": memories}
         return {"status": "deleted", "namespace": name, **counts}
@@ -89,9 +86,7 @@ class _Namespaces:
         call, body = containers.namespace(call), await uploads.json_body(call, Batch)
 
         async def add(given: Json) -> Json:
-            return await library.add(
-                self._memory, call, uploads.converted({"taskType": body.task_type} | given, Content)
-            )
+            return await library.add(self._memory, call, converted({"taskType": body.task_type} | given, Content))
 
         results = [await library.attempted(add(each)) for each in body.documents]
         failed = sum(each["status"] == "error" for each in results)
@@ -102,13 +97,13 @@ class _Namespaces:
         return await library.add(self._memory, call, library.fields_of(form), form)
 
     async def delete(self, call: Call) -> Json:
-        name, body = containers.namespace(call).options.partition, await call.body(Several)
+        name, body = containers.namespace(call).partition, await call.body(Several)
         count, errors = await library.delete(self._memory, call, body.ids, [name])
         return {"count": count, "errors": errors}
 
     async def _named(self, call: Call) -> tuple[Call, Document]:
         call = containers.namespace(call)
-        return call, await self._memory.documents.find(call.options.partition, decode_name(call.parts[1]))
+        return call, await self._memory.documents.find(call.partition, decode_name(call.parts[1]))
 
     async def update(self, call: Call) -> Json:
         return await library.update(self._memory, *await self._named(call), await uploads.json_body(call, Content))
@@ -124,7 +119,7 @@ class _Namespaces:
         call, document = await self._named(call)
         found = await v5_memories.document_shape(self._memory, call, document)
         found["content"] = await library.content(self._memory, call, document)
-        sources = await self._memory.documents.sources(call.options.partition, [document]) if included(call) else []
+        sources = await self._memory.documents.sources(call.partition, [document]) if included(call) else []
         if "chunks" in included(call):
             found["chunks"] = [_chunk(document, at, each.id, each.text) for at, each in enumerate(sources)]
         if "memories" in included(call):
@@ -133,8 +128,8 @@ class _Namespaces:
         return found
 
     async def listed(self, call: Call) -> Json:
-        call, body = containers.namespace(call), uploads.converted(await uploads.optional_body(call), Listing)
-        paging = uploads.converted(dict(call.request.query), Paging, strict=False)
+        call, body = containers.namespace(call), converted(await uploads.optional_body(call), Listing)
+        paging = converted(dict(call.request.query), Paging, strict=False)
         lister = {"documents": self._documents, "chunks": self._chunks, "memories": self._memories}[call.parts[1]]
         items, pagination = await lister(call, paging, filters.parse(body.filter), body.include or Include())
         return {"documents": [], "chunks": [], "memories": [], call.parts[1]: items, "pagination": pagination}
@@ -148,21 +143,21 @@ class _Namespaces:
 
     async def _chunks(self, call: Call, paging: Paging, test: Filter | None, _: Include) -> tuple[Any, Json]:
         documents = sorted(await library.matching(self._memory, call, test), key=paging.time_of)
-        places = await self._memory.documents.places(call.options.partition, documents)
+        places = await self._memory.documents.places(call.partition, documents)
         page, pagination = paging.of(sorted(places, key=lambda each: each[1].position * (paging.sort == "position")))
-        sources = await self._memory.documents.by_ids(call.options.partition, [slot.source for _, slot in page])
+        sources = await self._memory.documents.by_ids(call.partition, [slot.source for _, slot in page])
         texts = {each.id: each.text for each in sources}
         return [_chunk(own, slot.position, slot.source, texts.get(slot.source, "")) for own, slot in page], pagination
 
     async def _memories(self, call: Call, paging: Paging, test: Filter | None, include: Include) -> tuple[Any, Json]:
-        found = await self._memory.documents.statements(call.options.partition)
+        found = await self._memory.documents.statements(call.partition)
         shown = [each for each in found if include.forgotten or not each.lapsed]
         ids = await offload(
-            len(shown) * _ROW_EFFORT,
+            len(shown) * library.ROW_EFFORT,
             lambda: [each.id for each in shown if not test or test(library.metadata(each.metadata))],
         )
         page, pagination = paging.of(ids)
-        sources = await self._memory.documents.by_ids(call.options.partition, page)
+        sources = await self._memory.documents.by_ids(call.partition, page)
         return await v5_memories.shapes(self._memory, call, sources), pagination
 
 

@@ -8,14 +8,13 @@ from msgspec import Meta
 
 from memvouch.evidence.sources import Kind, Source, iso_time
 from memvouch.gateway.callers import Right
-from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.errors import not_found
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.forgetting import Forget
 from memvouch.memory.service import Memory
 from memvouch.store.sql.documents import Document
 from memvouch.surfaces import uploads
-from memvouch.surfaces.calls import Call, Routes
-from memvouch.surfaces.documents import refusing
+from memvouch.surfaces.calls import Call, Needing, Routes
 from memvouch.surfaces.supermemory import containers, filters, library, searching
 from memvouch.surfaces.supermemory.containers import Wire
 from memvouch.surfaces.supermemory.library import Ids
@@ -56,11 +55,11 @@ class ByMeaning(Wire, kw_only=True):
 def routes(memory: Memory) -> Routes:
     own = _Memories(memory)
     return [
-        ("POST", f"{NAMESPACE}/search", refusing(Right.READ, own.search)),
-        ("POST", f"{NAMESPACE}/profile", refusing(Right.READ, own.profile)),
-        ("DELETE", f"{NAMESPACE}/memories", refusing(Right.DELETE, own.forget)),
-        ("DELETE", f"{NAMESPACE}/memories/semantic", refusing(Right.DELETE, own.forget_by_meaning)),
-        ("GET", f"{NAMESPACE}/memories/([^/]+)", refusing(Right.READ, own.get)),
+        ("POST", f"{NAMESPACE}/search", Needing(Right.READ, own.search)),
+        ("POST", f"{NAMESPACE}/profile", Needing(Right.READ, own.profile)),
+        ("DELETE", f"{NAMESPACE}/memories", Needing(Right.DELETE, own.forget)),
+        ("DELETE", f"{NAMESPACE}/memories/semantic", Needing(Right.DELETE, own.forget_by_meaning)),
+        ("GET", f"{NAMESPACE}/memories/([^/]+)", Needing(Right.READ, own.get)),
     ]
 
 
@@ -76,8 +75,8 @@ async def document_shape(memory: Memory, call: Call, document: Document) -> Json
 
 async def shapes(memory: Memory, call: Call, sources: Sequence[Source]) -> list[Json]:
     ids, now = [each.id for each in sources], time.time()
-    owners = await memory.documents.owners(call.options.partition, ids)
-    traits = await memory.documents.traits(call.options.partition, ids)
+    owners = await memory.documents.owners(call.partition, ids)
+    traits = await memory.documents.traits(call.partition, ids)
     return [
         _brief(each, each.text, searching.metadata_of(each, owners.get(each.id)))
         | {"isStatic": each.id in traits.lasting, "isLatest": each.id not in traits.replaced}
@@ -103,8 +102,8 @@ class _Memories:
 
     async def search(self, call: Call) -> Json:
         call, body, began = containers.namespace(call), await call.body(Query), time.monotonic()
-        only = {"test": filters.parse(body.filter), "documents_only": body.search_mode == "chunks"}
-        asked = Search(query=body.query, limit=body.limit, threshold=body.threshold, **only)  # type: ignore[arg-type]
+        test, chunks = filters.parse(body.filter), body.search_mode == "chunks"
+        asked = Search(query=body.query, limit=body.limit, threshold=body.threshold, test=test, documents_only=chunks)
         results = [await self._result(each, body) for each in await searching.search(self._memory, [call], asked)]
         return {"results": results, "searchTime": searching.milliseconds_since(began)}
 
@@ -129,8 +128,8 @@ class _Memories:
 
     async def get(self, call: Call) -> Json:
         call, documents = containers.namespace(call), self._memory.documents
-        if not (source := await self._memory.source(partition := call.options.partition, decode_name(call.parts[1]))):
-            raise RefusalError(404, "not_found", _NO_SUCH_MEMORY)
+        if not (source := await self._memory.source(partition := call.partition, decode_name(call.parts[1]))):
+            raise not_found(_NO_SUCH_MEMORY)
         [shape], extras = await shapes(self._memory, call, [source]), {}
         if "documents" in included(call) and (owner := (await documents.owners(partition, [source.id])).get(source.id)):
             extras["document"] = await document_shape(self._memory, call, owner)
@@ -144,11 +143,11 @@ class _Memories:
 
     async def _forget(self, call: Call, ids: Sequence[str]) -> None:
         if ids:
-            await self._memory.forgetting.forget(call.options.partition, Forget(ids=ids, soft=True))
+            await self._memory.forgetting.forget(call.partition, Forget(ids=ids, soft=True))
 
     async def forget(self, call: Call) -> Json:
         call, ids = containers.namespace(call), list(dict.fromkeys((await call.body(Several)).ids))
-        found = {each.id: each for each in await self._memory.documents.by_ids(call.options.partition, ids)}
+        found = {each.id: each for each in await self._memory.documents.by_ids(call.partition, ids)}
         await self._forget(call, list(found))
         errors = [{"id": id_, "error": _NO_SUCH_MEMORY} for id_ in ids if id_ not in found]
         matches = [{"id": each.id, "memory": searching.quotable(call, each)} for each in found.values()]
