@@ -18,12 +18,15 @@ KEYS = [
     f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}",
 ]
 BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
+# A long text is sifted in a way of its own.
+PAGE = "Nothing to see here.\n" * 100
 
 
 @pytest.mark.parametrize("key", KEYS)
 @pytest.mark.parametrize("place", ["%s", "Use %s.", "密钥是%s请保存", r'{"text":"first\n%s"}'])
 def test_a_key_is_known_by_its_shape(key, place):
     assert mask(place % key) == (place % MASK, {key})
+    assert mask(place % key + "\n" + PAGE) == (place % MASK + "\n" + PAGE, {key})
 
 
 @pytest.mark.parametrize(
@@ -44,6 +47,7 @@ def test_a_key_is_known_by_its_shape(key, place):
         ("'password' => '%s'", "oysters"),
         ("aws_secret_access_key = %s", f"{RANDOM}/+ab"),
         ("x-api-key: %s", RANDOM),
+        ("AP\u0130_KEY: %s", "istiridye\u0664\u0662"),
         ("Authorization: Bearer %s", RANDOM),
         ("Authorization: Basic %s", "aW5lczpveXN0ZXI="),
         (f"{BEGIN}%s{END} is mine", f"\n{RANDOM}\n{RANDOM}\n"),
@@ -53,6 +57,7 @@ def test_a_key_is_known_by_its_shape(key, place):
 )
 def test_a_secret_is_known_by_its_place(place, secret):
     assert mask(place % secret)[0] == place % MASK
+    assert mask(PAGE + place % secret)[0] == PAGE + place % MASK
     assert mask(place % MASK) == (place % MASK, set())
 
 

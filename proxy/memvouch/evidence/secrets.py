@@ -8,6 +8,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from memvouch.settings.patterns import compiled
+
 MASK = "[secret]"
 _NAME = (
     r"(?:passw(?:or)?d|passphrase|(?:db|smtp|user|admin)_pass|secret(?:[_-]?(?:access[_-]?)?key)?"
@@ -15,6 +17,7 @@ _NAME = (
 )
 _FIELD = re.compile(rf"(?:{_NAME}|\Atoken|authorization)\Z", re.IGNORECASE)
 _TOKEN_PREFIXES = ("sk-", "k_live_", "k_test_", "gsk_", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xox")
+_KEY_PREFIX = r"(?:sk-|[sr]k_(?:live|test)_|gsk_|gh[posu]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|mvk_)"
 _NAME_HINTS = ("pass", "secret", "key", "token")
 # What each pattern with those hints needs, in lower case. It is found many times faster than they are.
 _NAME_GIVEN_A_VALUE = re.compile(
@@ -45,8 +48,7 @@ _PATTERNS = [
         (("://",), rf"""://[^\s:/@"]{{0,200}}+:{_LITERAL}(?!\d{{1,5}}[?#,'])([^\s/"]{{1,200}})@[\w\[]"""),
         (
             (*_TOKEN_PREFIXES, "hf_", "npm_", "mvk_"),
-            rf"{_START}(?P<key>(?:sk-|[sr]k_(?:live|test)_|gsk_|gh[posu]_|github_pat_|glpat-|xox[abprs]-|hf_|npm_|mvk_)"
-            r"(?a:[\w-]{20,}))",
+            rf"{_START}(?P<key>{_KEY_PREFIX}(?a:[\w-]{{20,}}))",
         ),
         (("akia", "asia", "aiza"), rf"{_START}((?a:(?:AKIA|ASIA)[A-Z0-9]{{16}}\b|AIza[\w-]{{35}}))"),
         (("eyj",), rf"{_START}((?a:eyJ[\w-]{{8,}}+\.eyJ[\w-]{{8,}}+\.[\w-]{{8,}}))"),
@@ -80,6 +82,23 @@ _PATTERNS = [
     )
 ]
 _HINTS = {hint for hints, _ in _PATTERNS for hint in hints}
+# Code is full of hints, so a long text must also hold a clue, and RE2 looks for all of these in one quick pass.
+# Every match of a pattern above holds one. Python's `re`, unlike RE2, takes the Turkish letters for an i.
+_CLUE_NAME = _NAME.replace("i", "[i\u0130\u0131]")
+_CLUES = (
+    "PRIVATE KEY",
+    r"""://[^\s:/@"]*:[^\s/"]+@""",
+    rf"(?:^|[^\w-]|\\[nrt]){_KEY_PREFIX}[\w-]{{20}}",
+    r"A[KS]IA[A-Z0-9]{16}|AIza|\.eyJ",
+    r"(?i:bearer) +[\w.~+/-]{16}",
+    r"(?i:author.zat.on)[^\w\n]+Basic ",
+    rf"""(?i:{_CLUE_NAME}|token){_ASSIGNED}[^\s"'\\]{{6}}""",
+    r"(?:PASSW(?:OR)?D|SECRET|_KEY|_TOKEN)=",
+    rf"(?:(?i:{_CLUE_NAME})(?: is:? |:[ \t]*|=| += )|--password )[^\s\\]*[\pN!#@]",
+)
+_CLUE = "|".join(_CLUES)
+# RE2 lets go of the GIL, and getting it back can take longer than a short text does.
+_LONG = 1000
 
 
 def mask(text: str, known: Collection[str] = ()) -> tuple[str, set[str]]:
@@ -105,8 +124,7 @@ def mask(text: str, known: Collection[str] = ()) -> tuple[str, set[str]]:
                 block = pattern.sub(hide, block)
         return block
 
-    whole = text.lower()
-    present = set(filter(whole.__contains__, _HINTS))
+    present = _hints_in(text)
     if not (present or known):
         return text, found
     if patterns := [(held, pattern) for hints, pattern in _PATTERNS if (held := present.intersection(hints))]:
@@ -114,6 +132,12 @@ def mask(text: str, known: Collection[str] = ()) -> tuple[str, set[str]]:
     for secret in sorted({*sorted(known)[:_MOST_KNOWN], *found}, key=lambda value: (-len(value), value)):
         text = text.replace(secret, MASK)
     return text, found
+
+
+def _hints_in(text: str) -> set[str]:
+    if len(text) >= _LONG and not compiled(_CLUE)(text.encode(errors="replace")):
+        return set()
+    return set(filter(text.lower().__contains__, _HINTS))
 
 
 def mask_values(value: Any, name: str = "") -> Any:
