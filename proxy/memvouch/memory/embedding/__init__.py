@@ -53,8 +53,10 @@ class Embeddings:
         failing = time.monotonic() - self._failed_at < 2 * _REST_SECONDS
         return "off" if self.identity is None else "failing" if failing else "ready" if self._ready else "loading"
 
-    def load_in_background(self, *, offline: bool) -> None:
+    def load_in_background(self, *, offline: bool, after: threading.Event | None = None) -> None:
         def load() -> None:
+            if after:
+                after.wait()
             if cause := self.load(offline=offline):
                 log.warning("recall_by_words_only", extra={"fields": {"cause": cause}})
 

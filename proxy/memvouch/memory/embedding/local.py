@@ -34,11 +34,14 @@ def locate(settings: EmbeddingSettings, *, offline: bool, on_download: Callable[
         raise EmbeddingError(f"the model's folder must hold {names[0]} and {names[1]}")
     if folder.is_absolute():
         raise EmbeddingError("the model's folder does not exist")
-    import huggingface_hub  # Only here, since it takes long to import.
+    import huggingface_hub.constants
 
     def fetched(name: str) -> Path:
-        if isinstance(cached := huggingface_hub.try_to_load_from_cache(settings.model, name), str):
-            return Path(cached)
+        # The cache's documented layout. `try_to_load_from_cache` would import the Hub's whole client: 0.3 s, 11 MB.
+        repository = Path(huggingface_hub.constants.HF_HUB_CACHE, f"models--{settings.model.replace('/', '--')}")
+        with suppress(OSError):
+            if (cached := repository / "snapshots" / (repository / "refs/main").read_text() / name).is_file():
+                return cached
         if offline:
             raise EmbeddingError("offline, and the model is not cached")
         on_download()
@@ -53,6 +56,8 @@ class LocalModel(Model):
     batch_characters = 600
 
     def __init__(self, model: Path, tokenizer: Path, pooling: Pooling) -> None:
+        # From 1.29, importing it would keep a device id and report to Microsoft, before any call could forbid that.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         import tokenizers
 
