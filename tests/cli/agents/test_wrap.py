@@ -12,13 +12,13 @@ import pytest
 from msgspec.structs import replace
 
 import memvouch
-from memvouch.cli.agents import presence, proxies, routing, saving
+from memvouch.cli.agents import presence, proxies, routing, saving, wrapping
 from memvouch.cli.agents.tools.base import Gateway
 from memvouch.cli.errors import CommandError
 from memvouch.cli.projects import partition_of
 from memvouch.gateway import registered
 from memvouch.gateway.upstreams import Upstreams
-from memvouch.settings import Api, Settings, UpstreamSettings
+from memvouch.settings import Api, Settings, UpstreamSettings, loading
 from tests.support.conversations import Conversation
 from tests.support.prompts import CHAT
 from tests.support.provider import Provider
@@ -258,3 +258,13 @@ def test_a_proxy_with_remote_memory_is_not_taken_for_one_without(settings):
     remote = replace(settings, memory="http://127.0.0.1:1")
     with presence.announced(remote, "http://127.0.0.1:2", {}):
         assert (bool(proxies.running(remote)), proxies.running(settings)) == (True, None)
+
+
+def test_the_files_that_a_relative_config_names_are_found_from_another_folder(tmp_path, monkeypatch):
+    (tmp_path / "own.toml").write_text('ca_bundle = "ca.pem"\n[tls]\ncertificate = "cert.pem"\nkey = "key.pem"')
+    monkeypatch.chdir(tmp_path)
+
+    given = wrapping._from_anywhere(loading.load({"config": "own.toml"}, {}))
+
+    named = given.ca_bundle, given.tls.certificate, given.tls.key
+    assert named == tuple(str(tmp_path / name) for name in ("ca.pem", "cert.pem", "key.pem"))

@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from msgspec import Struct
@@ -89,8 +90,12 @@ def wrap(settings: Settings, asked: Asked) -> int:
 
 def _from_anywhere(settings: Settings) -> Settings:
     """The proxy, and the commands that the tool runs, have other working directories."""
-    paths = {name: getattr(settings, name) for name in ("data", "ca_bundle", "tokenizer_dir", "master_key_file")}
-    changes = {name: str(Path(path).absolute()) for name, path in paths.items() if path}
+
+    def absolute(section: Struct, *names: str) -> dict[str, Any]:
+        return {name: str(Path(path).absolute()) for name in names if (path := getattr(section, name))}
+
+    changes = absolute(settings, "data", "ca_bundle", "tokenizer_dir", "master_key_file")
+    changes["tls"] = replace(settings.tls, **absolute(settings.tls, "certificate", "key"))
     if database := loading.sqlite_path(settings.database):
         changes["database"] = f"{loading.SQLITE}{database.absolute()}"
     return replace(settings, **changes)
