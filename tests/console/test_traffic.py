@@ -51,6 +51,7 @@ async def test_stats_are_the_sums_of_the_receipts(proxy, get, run):
 
     assert json.loads((await run("stats", "--data", proxy.data, "--json")).stdout)["total"] == total
     shown = (await run("stats", "--data", proxy.data)).stdout
+    assert (await run("stats", "--data", proxy.data, "--tenant", "Local")).stdout.split()[4:] == shown.split()[4:]
     assert f"{total['tokens']['saved']:,}" in shown
     assert "\\x1b[2J[bold]" in shown
     assert "no partition 'nobody'" in (await run("stats", "--data", proxy.data, "--partition", "nobody")).stderr

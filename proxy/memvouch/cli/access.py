@@ -8,9 +8,8 @@ from contextlib import asynccontextmanager
 import msgspec
 from msgspec.structs import replace
 
-from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import print_json
-from memvouch.cli.verbs import access, printing
+from memvouch.cli.errors import CommandError, no_upstream
+from memvouch.cli.verbs import access, arguments, printing
 from memvouch.evidence.sources import iso_time, parse_end
 from memvouch.gateway.access import keys, limits, vault
 from memvouch.gateway.access.keys import Key, Keys, Terms, TermsError
@@ -65,10 +64,7 @@ def terms_of(name: str, scopes: Sequence[str], partition: str | None, expires: s
         rights = frozenset(Right(word) for each in scopes for word in each.lower().replace(",", " ").split())
     except ValueError:
         raise CommandError(f"the scopes are: {', '.join(Right)}") from None
-    try:
-        end = None if expires is None else parse_end(expires)
-    except ValueError:
-        raise CommandError("--expires must be an ISO 8601 date or time") from None
+    end = arguments.moment("--expires", expires, parse_end)
     rights = rights if scopes else keys.USUAL_RIGHTS
     return Terms(name=name, scopes=rights, partition=partition, expires=end, limits=_with(given, Limits()))
 
@@ -79,7 +75,7 @@ async def create_key(settings: Settings, tenant: str | None, terms: Terms, *, as
         is_first = not await own.tables.holds_keys()
         key, secret = await own.create(keys.tenant_name(settings.tenant if tenant is None else tenant), terms)
         if as_json:
-            print_json({**await admin.described(memory, key), "key": secret})
+            printing.print_json({**await admin.described(memory, key), "key": secret})
             return
     print(secret)
     where = f"the partition {key.terms.partition!r}" if key.terms.partition else "every partition"
@@ -93,7 +89,7 @@ async def list_keys(settings: Settings, tenant: str | None, *, as_json: bool) ->
         found = await Keys(memory).listed(tenant and keys.tenant_name(tenant))
         described = [await admin.described(memory, key) for key in found]
     if as_json:
-        print_json({"items": described})
+        printing.print_json({"items": described})
         return
     for key in described:
         _print_key(key)
@@ -113,7 +109,7 @@ async def change_key(settings: Settings, typed: str, given: Given | None, *, as_
     async with _opened(settings) as memory:
         key = await _key(own := Keys(memory), typed)
         key = await (own.revoke(key) if given is None else own.limit(key, _with(given, key.terms.limits)))
-        (print_json if as_json else _print_key)(await admin.described(memory, key))
+        (printing.print_json if as_json else _print_key)(await admin.described(memory, key))
 
 
 async def tenants(settings: Settings, name: str | None, given: Given, *, as_json: bool) -> None:
@@ -128,7 +124,7 @@ async def tenants(settings: Settings, name: str | None, given: Given, *, as_json
             spent, allowed = await admin.spent(memory, limits.tenant_subject(each)), await own.tenant_limits(each)
             items.append({"name": each, "limits": msgspec.to_builtins(allowed), "spent": spent, "bytes": stored})
     if as_json:
-        print_json({"items": items})
+        printing.print_json({"items": items})
         return
     for item in items:
         used = ", ".join(filter(None, (f"{item['bytes'] / 1e6:,.1f} MB", _in_words(item["spent"]))))
@@ -153,7 +149,7 @@ def _typed_secret() -> str:
 async def set_credential(settings: Settings, name: str, tenant: str | None, header: str) -> None:
     known = Upstreams(settings).by_name
     if not (upstream := known.get(name) or known.get(name.lower())):
-        raise CommandError(f"there is no upstream {name!r}; there are: {', '.join(known)}")
+        raise no_upstream(name, known)
     secret, path = _typed_secret(), vault.master_key_path(settings)
     had_master_key = path.exists()
     async with _opened(settings, creates=True) as memory:
@@ -168,7 +164,7 @@ async def list_credentials(settings: Settings, *, as_json: bool) -> None:
         rows = await Vault(memory).listed(None)
     if as_json:
         items = [{"upstream": row.upstream, "tenant": row.tenant, "changed": iso_time(row.changed)} for row in rows]
-        print_json({"items": items})
+        printing.print_json({"items": items})
         return
     for row in rows:
         print(f"{row.upstream}  for {_whose(row.tenant)}  set {iso_time(row.changed, 'seconds')}")

@@ -5,8 +5,7 @@ from msgspec.structs import replace
 from memvouch.cli import stores
 from memvouch.cli.errors import CommandError
 from memvouch.cli.porting import outputs
-from memvouch.cli.receipts import print_json
-from memvouch.cli.verbs.printing import counted
+from memvouch.cli.verbs.printing import counted, print_json
 from memvouch.receipts.checkpoints import Witness
 from memvouch.settings import Settings
 from memvouch.settings.loading import SQLITE

@@ -1,17 +1,17 @@
 """`memvouch receipts`: lists and shows receipts. It reads the store, so no server need be running."""
 
-import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 import msgspec
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from memvouch.cli import assembly
-from memvouch.cli.errors import CommandError
+from memvouch.cli import stores
+from memvouch.cli.errors import CommandError, no_partition
+from memvouch.cli.verbs.printing import print_json as print_json
+from memvouch.cli.verbs.printing import print_table, printable
 from memvouch.evidence.sources import Scope
 from memvouch.memory.journal import TENANT
 from memvouch.receipts import exports
@@ -21,8 +21,8 @@ from memvouch.store import Store, StoredReceipt
 
 @asynccontextmanager
 async def opened(settings: Settings) -> AsyncIterator[Store]:
-    assembly.require_store(settings)
-    store = assembly.open_store(settings)
+    stores.require_store(settings)
+    store = stores.open_store(settings)
     try:
         yield store
     finally:
@@ -38,8 +38,7 @@ async def show_list(settings: Settings, partition: str | None, limit: int, *, as
     table = Table("receipt", "time (UTC)", "model", "state", "gate", "outcome", "sent", "forwarded", box=None)
     for receipt in receipts:
         table.add_row(plain(receipt.id), *_cells(receipt))
-    # An id that is cut to fit the terminal cannot be copied.
-    Console(width=400).print(table if receipts else "No receipts yet.")
+    print_table(table, "No receipts yet.")
 
 
 async def show(settings: Settings, id_: str, *, proof: bool) -> None:
@@ -56,12 +55,7 @@ async def find(store: Store, id_: str, scope: Scope | None = None) -> StoredRece
 
 def plain(text: str | None) -> Text:
     """Text from a request, safe to print: no markup, and nothing that could steer a terminal."""
-    return Text("".join(each if each.isprintable() else " " for each in text or "-"))
-
-
-def print_json(value: Any) -> None:
-    """In ASCII, which any locale can print and which cannot steer a terminal."""
-    print(json.dumps(json.loads(msgspec.json.encode(value)), indent=2))
+    return Text(printable(text or "-"))
 
 
 async def scope_named(store: Store, partition: str | None, tenant: str = TENANT) -> Scope | None:
@@ -69,7 +63,7 @@ async def scope_named(store: Store, partition: str | None, tenant: str = TENANT)
         return None
     if scope := await store.find_scope(tenant, partition.encode(errors="replace").decode()):
         return scope
-    raise CommandError(f"there is no partition {partition!r}")
+    raise no_partition(partition)
 
 
 async def requests(store: Store, scope: Scope | None) -> AsyncIterator[StoredReceipt]:

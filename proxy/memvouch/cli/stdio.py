@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING
 from mcp.server.stdio import stdio_server
 
 from memvouch.cli import projects
-from memvouch.cli.errors import CommandError
+from memvouch.cli.errors import CommandError, no_upstream
 from memvouch.settings import Settings
 from memvouch.surfaces.mcp import server
 
 if TYPE_CHECKING:
     from memvouch.surfaces.mcp.tools import Tools
 
+# As in `gateway/options.py`, which takes too long to import.
 _LONGEST_PARTITION = 200
 
 
@@ -64,4 +65,4 @@ async def _check_upstream(settings: Settings, name: str) -> None:
     upstreams = Upstreams(settings)
     await upstreams.close()
     if name not in upstreams.by_name:
-        raise CommandError(f"there is no upstream {name!r}; there are: {', '.join(upstreams.by_name)}")
+        raise no_upstream(name, upstreams.by_name)

@@ -5,14 +5,11 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from multidict import MultiDict
-
 from memvouch.cli.errors import CommandError
 from memvouch.cli.verbs import access
-from memvouch.gateway import options, telemetry
-from memvouch.gateway.callers import Caller
+from memvouch.gateway import telemetry
 from memvouch.gateway.errors import RefusalError
-from memvouch.gateway.options import Options
+from memvouch.memory.actors import Actor
 from memvouch.memory.service import Memory
 from memvouch.receipts.signing import KeyFileError
 from memvouch.settings import Settings, SettingsError
@@ -26,17 +23,12 @@ _CATCH_UP_SECONDS, _POLL_SECONDS = 10, 0.05
 @asynccontextmanager
 async def opened(settings: Settings, partition: str, upstream: str) -> AsyncIterator[Callable[[], Awaitable[Tools]]]:
     """Raises RefusalError, so that the model can tell the user why. The next call tries again."""
-    caller = Caller(tenant=settings.tenant)
+    actor = Actor(settings.tenant, integration_path="mcp")
 
     async def tools() -> Tools:
         """For one call, since a partition's settings may be changed while serving."""
-        await own.memory.live_settings.of(caller.tenant)
-        memory = own.memory.acting_as(caller.actor("mcp"))
-
-        def options_for(name: str) -> Options:
-            return options.resolve(MultiDict[str](), memory.settings, "", caller=caller, named=name)
-
-        return Tools(Asker(memory, caller, options_for(partition), own.upstream, own.private_to, options_for))
+        await own.memory.live_settings.of(actor.tenant)
+        return Tools(Asker.local(own.memory.acting_as(actor), partition, own.upstream, own.private_to))
 
     telemetry.log_to_stderr()
     async with AsyncExitStack() as stack:
@@ -45,7 +37,7 @@ async def opened(settings: Settings, partition: str, upstream: str) -> AsyncIter
             own = await stack.enter_async_context(opening)
         except (CommandError, KeyFileError, SettingsError, StoreError) as error:
             raise RefusalError(503, "store_unavailable", f"memory cannot be opened: {error}") from None
-        memory = own.memory.acting_as(caller.actor("mcp"))
+        memory = own.memory.acting_as(actor)
         memory.tokenizer.load_in_background(settings.tokenizer_dir, offline=settings.offline)
         memory.embeddings.load_in_background(offline=settings.offline)
         with suppress(StoreError):

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
+from multidict import MultiDict
 
 from memvouch.evidence.gate import Inquiry, Verdict
 from memvouch.evidence.sources import Source
 from memvouch.gateway.callers import Caller
-from memvouch.gateway.options import Options
+from memvouch.gateway.options import Options, resolve
 from memvouch.memory.notes import Note
 from memvouch.memory.service import Memory
 from memvouch.receipts.receipt import Review
@@ -32,6 +33,16 @@ class Asker(Struct, frozen=True):
     def of(cls, memory: Memory, call: Call) -> "Asker":
         upstream = call.upstream.name if call.upstream else ""
         return cls(memory, call.caller, call.options, upstream, call.private_to, lambda name: call.naming(name).options)
+
+    @classmethod
+    def local(cls, memory: Memory, partition: str, upstream: str, private_to: str) -> "Asker":
+        """Whoever runs a command can read the store's files, and so has every right."""
+        caller = Caller(tenant=memory.actor.tenant)
+
+        def options_for(name: str) -> Options:
+            return resolve(MultiDict[str](), memory.settings, "", caller=caller, named=name)
+
+        return cls(memory, caller, options_for(partition), upstream, private_to, options_for)
 
     def naming(self, partition: str) -> "Asker":
         return replace(self, options=self.options_for(partition)) if partition else self

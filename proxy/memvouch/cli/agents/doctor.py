@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from multidict import CIMultiDict
 
 from memvouch import __version__
-from memvouch.cli import assembly, projects, receipts
+from memvouch.cli import assembly, projects, receipts, stores
 from memvouch.cli.agents import presence, proxies, routing, tools
 from memvouch.cli.agents.presence import Presence
 from memvouch.cli.agents.tools.base import Gateway
@@ -48,7 +48,7 @@ def doctor(flags: Mapping[str, Any], *, as_json: bool) -> int:
     except SettingsError as error:
         findings = [Finding("settings", "failed", str(error), "correct that setting; the rest is checked then")]
     if as_json:
-        receipts.print_json(findings)
+        printing.print_json(findings)
     for each in () if as_json else findings:
         print(f"{each.status:<9}{each.check:<12}{printing.line(each.detail)}")
         if each.fix:
@@ -106,7 +106,7 @@ async def _store(settings: Settings, health: Mapping[str, str]) -> Finding:
             "store", "failed", f"{nearest} is not a folder that you can write to", "name another with --data"
         )
     try:
-        assembly.require_store(settings)
+        stores.require_store(settings)
     except CommandError:
         return Finding("store", "ok", f"none yet; the proxy makes one in {data}")
     try:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import printing
 from memvouch.cli.verbs.access import Access
 from memvouch.evidence.sources import Authority
@@ -81,7 +80,7 @@ class Report:
     def end(self) -> None:
         counts = Counter(each.action for each in self.changes)
         if self._as_json:
-            print_json({"dry_run": self._dry_run, "counts": counts, "changes": _notable(self.changes)})
+            printing.print_json({"dry_run": self._dry_run, "counts": counts, "changes": _notable(self.changes)})
         else:
             summary = ", ".join(f"{count:,} {action}" for action, count in counts.items()) or "No files to store"
             print(f"{summary}." + " This was a dry run, and nothing was changed." * self._dry_run)

@@ -7,12 +7,11 @@ from pathlib import Path
 import msgspec
 import typer
 from msgspec.structs import replace
-from rich.console import Console
 from rich.table import Table
 
 from memvouch.cli.documents import changes
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import plain, print_json
+from memvouch.cli.receipts import plain
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Access, Target
 from memvouch.evidence.sources import iso_time
@@ -26,13 +25,13 @@ async def show(settings: Settings, target: Target, prefix: str, limit: int) -> N
     async with access.opened(settings, target) as own:
         found = await own.memory.documents.listed(own.partition, arguments.text(prefix), limit=limit)
     if target.as_json:
-        print_json([shapes.document(each) for each in found])
+        printing.print_json([shapes.document(each) for each in found])
         return
     table = Table("document", "updated (UTC)", "status", "bytes", "name", box=None)
     for each in found:
         name = printing.line((each.name or each.title or "") + f" ({each.reason})" * bool(each.reason))
         table.add_row(each.id, iso_time(each.updated_at, "seconds"), each.status, f"{each.size:,}", plain(name))
-    Console(width=2000).print(table if found else "No documents.")
+    printing.print_table(table, "No documents.")
 
 
 async def add(settings: Settings, target: Target, paths: Sequence[str], name: str | None, *, mine: bool) -> None:
@@ -64,7 +63,7 @@ async def remove(settings: Settings, target: Target, which: Sequence[str]) -> No
         ids = list(dict.fromkeys([await _id_of(own, arguments.text(each)) for each in which]))
         receipt = msgspec.json.decode(await own.memory.documents.delete(own.partition, ids))
     if target.as_json:
-        print_json({"ids": ids, "receipt": receipt})
+        printing.print_json({"ids": ids, "receipt": receipt})
     else:
         print(f"Erased {printing.counted(len(ids), 'document')}. The receipt is {receipt['id']}.")
 

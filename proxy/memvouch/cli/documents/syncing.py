@@ -11,7 +11,7 @@ import typer
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memvouch.cli import assembly
+from memvouch.cli import stores
 from memvouch.cli.documents import changes, scanning
 from memvouch.cli.documents.changes import FAILED, UNCHANGED, Change, Report
 from memvouch.cli.documents.scanning import Scan
@@ -64,7 +64,7 @@ async def run(settings: Settings, target: Target, asked: Asked) -> None:
 
 def _has_store(settings: Settings) -> bool:
     try:
-        assembly.require_store(settings)
+        stores.require_store(settings)
     except CommandError:
         return False
     return True

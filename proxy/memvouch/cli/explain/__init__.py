@@ -3,6 +3,7 @@
 from memvouch.cli import receipts
 from memvouch.cli.errors import CommandError
 from memvouch.cli.explain import account, telling
+from memvouch.cli.verbs import printing
 from memvouch.settings import Settings
 
 
@@ -12,6 +13,6 @@ async def explain(settings: Settings, id_: str, *, everything: bool, as_json: bo
             raise CommandError(f"{receipt.id} is no model request's receipt; `memvouch receipts show` prints it")
         found = await account.of(store, receipt)
     if as_json:
-        receipts.print_json(found)
+        printing.print_json(found)
     else:
         print("\n".join(telling.lines(found, everything=everything)))

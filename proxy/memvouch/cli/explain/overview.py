@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from msgspec import Struct
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
 from memvouch.cli import receipts
-from memvouch.cli.errors import CommandError
+from memvouch.cli.errors import no_partition
 from memvouch.cli.verbs import printing
+from memvouch.cli.verbs.printing import dollars
 from memvouch.memory.insights import stats
 from memvouch.memory.insights.counting import Counting
 from memvouch.settings import Settings
@@ -36,27 +36,30 @@ async def show(settings: Settings, asked: Asked, *, as_json: bool) -> None:
     async with receipts.opened(settings) as store:
         found = await _gathered(store, asked, asked.tenant or settings.tenant)
     if as_json:
-        receipts.print_json(found)
+        printing.print_json(found)
     elif not found["total"]["requests"]:
         last = found["last_request"]
         print(f"No requests in this period. The last was at {last}." if last else "No requests yet.")
     else:
-        console = Console(width=400, highlight=False)
-        for each in _sections(found):
-            console.print(each, end="\n\n" if isinstance(each, Text) else "\n")
-            if isinstance(each, Table):
-                console.line()
+        since = found["steps"][0]["start"][:16].replace("T", " ")
+        print(
+            f"Since {since} UTC", "", *(f"{name:<15}{said}" for name, said in _headlines(found["total"])), "", sep="\n"
+        )
+        for table in _tables(found):
+            printing.print_table(table)
+            print()
 
 
 async def _gathered(store: Store, asked: Asked, tenant: str) -> Json:
     typed = asked.partition, asked.model, asked.key
     partition, model, key = (each and each.encode(errors="replace").decode() for each in typed)
-    tenant = tenant.encode(errors="replace").decode()
+    # Tenants' names are kept in lower case.
+    tenant = tenant.encode(errors="replace").decode().strip().lower()
     scopes = await store.scopes(tenant)
     names = {each.number: each.partition for each in scopes if not each.purged}
     chosen = None if partition is None else [number for number, name in names.items() if name == partition]
-    if chosen == []:
-        raise CommandError(f"there is no partition {partition!r}; `memvouch status` lists them")
+    if partition is not None and not chosen:
+        raise no_partition(partition)
     counting = Counting(store.sql)
     try:
         while await counting.count_some():
@@ -66,19 +69,11 @@ async def _gathered(store: Store, asked: Asked, tenant: str) -> Json:
     return await stats.over(store.sql, Selection(tenant, chosen, model, key), asked.period, names, time.time())
 
 
-def _money(amount: str) -> str:
-    size = abs(Decimal(amount))
-    return f"{'-' * amount.startswith('-')}${size:,.{2 if size >= 1 or not size else 4}f}"
-
-
 def _share(part: float | Decimal, whole: float | Decimal) -> str:
     return f"{float(part) / float(whole):.1%}" if whole else "-"
 
 
-def _sections(found: Json) -> Iterator[Text | Table]:
-    since = found["steps"][0]["start"][:16].replace("T", " ")
-    lines = (f"{name:<15}{said}" for name, said in _headlines(found["total"]))
-    yield Text("\n".join([f"Since {since} UTC", "", *lines]))
+def _tables(found: Json) -> Iterator[Table]:
     yield _over_time(found)
     gates = Table("gate", "verdict", Column("requests", justify="right"), box=None, pad_edge=False)
     for each in found["gates"]:
@@ -100,16 +95,16 @@ def _headlines(total: Json) -> Iterator[tuple[str, str]]:
         f"{total['requests']:,}, with {printing.counted(total['folds'], 'fold')}; {total['failed']:,} failed",
     )
     if total["priced"]:
-        yield "spent", f"{_money(cost['spent'])}, against an estimated {_money(cost['baseline'])} without memvouch"
+        yield "spent", f"{dollars(cost['spent'])}, against an estimated {dollars(cost['baseline'])} without memvouch"
         share = _share(Decimal(cost["saved"]), Decimal(cost["baseline"]))
         yield (
             "saved",
-            f"{_money(cost['saved'])} ({share}): {_money(cost['gained'])} gained, {_money(cost['lost'])} lost",
+            f"{dollars(cost['saved'])} ({share}): {dollars(cost['gained'])} gained, {dollars(cost['lost'])} lost",
         )
     if unpriced := total["requests"] - total["priced"]:
         yield "not priced", f"{printing.counted(unpriced, 'request')} had no usage, or a model with no known price"
     if Decimal(cost["shadow_saved"]):
-        yield "in shadow", f"folding would have saved an estimated {_money(cost['shadow_saved'])} more"
+        yield "in shadow", f"folding would have saved an estimated {dollars(cost['shadow_saved'])} more"
     share = _share(tokens["saved"], tokens["original"])
     yield "tokens saved", f"{tokens['saved']:,} ({share}): {tokens['shed']:,} taken out, {tokens['added']:,} added"
     if total["cache_hit_rate"] is not None:
@@ -126,7 +121,7 @@ def _table(title: str, rows: Iterable[tuple[str, Json]], bars: Sequence[str] = (
     columns = (Column(name, justify="right") for name in ("requests", "spent", "saved", "tokens saved", "cache hits"))
     table = Table(title, *columns, *[""] * bool(bars), box=None, pad_edge=False)
     for at, (name, each) in enumerate(rows):
-        money = (_money(each["cost"][kind]) if each["priced"] else "-" for kind in ("spent", "saved"))
+        money = (dollars(each["cost"][kind]) if each["priced"] else "-" for kind in ("spent", "saved"))
         hits = "-" if each["cache_hit_rate"] is None else f"{each['cache_hit_rate']:.0%}"
         counts = f"{each['requests']:,}", *money, f"{each['tokens']['saved']:,}", hits
         table.add_row(Text(printing.line(name)), *counts, *bars[at : at + 1])

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from memvouch.cli.explain import words
-from memvouch.cli.explain.account import Account, Cited, Ruled, Word
-from memvouch.cli.receipts import plain
+from memvouch.cli.verbs.printing import counted, printable
+from memvouch.memory.insights import words
+from memvouch.memory.insights.account import Account, Cited, Ruled, Word
 from memvouch.receipts.cost import Cost
 from memvouch.receipts.receipt import Review
 
@@ -30,16 +30,12 @@ def lines(account: Account, *, everything: bool) -> Iterator[str]:
         "Left the request, in this fold or an earlier one": _removed(account, limit),
         "Elided": _elided(account, limit),
     }
-    yield _safe(f"{account.receipt}  {_when(account.time)}")
+    yield printable(f"{account.receipt}  {_when(account.time)}")
     route = f"{account.model or 'No model'} by {account.protocol} to {account.upstream}"
-    yield _safe(route + (f", in partition {account.partition}" if account.partition else ""))
+    yield printable(route + (f", in partition {account.partition}" if account.partition else ""))
     for title, section in sections.items():
-        body = list(map(_safe, section))
+        body = list(map(printable, section))
         yield from ("", title, *body) if body else ("", f"{title}: nothing")
-
-
-def _safe(line: str) -> str:
-    return plain(line).plain
 
 
 def _done(account: Account) -> Iterator[str]:
@@ -70,7 +66,7 @@ def _done(account: Account) -> Iterator[str]:
 def _review(review: Review) -> Iterator[str]:
     yield f"  review   {_said(Word(review.outcome, words.REVIEWS.get(review.outcome)))}"
     if review.rounds:
-        rounds = f"{review.rounds} round{'s' * (review.rounds != 1)} in {review.ms:,} ms"
+        rounds = f"{counted(review.rounds, 'round')} in {review.ms:,} ms"
         yield f"           {rounds}, {review.selected} of {review.shown} candidates selected"
     if review.input_tokens is not None and review.output_tokens is not None:
         tokens = f"{review.input_tokens:,} input and {review.output_tokens:,} output tokens"
@@ -110,7 +106,7 @@ def _elided(account: Account, limit: int | None) -> Iterator[str]:
 def _amount(sources: Sequence[Cited], tokens: int | None) -> str:
     size = "" if tokens is None else f", {tokens:,} tokens"
     absent = sum(source.status in _ABSENT for source in sources)
-    return f"{len(sources):,} source{'s' * (len(sources) != 1)}{size}{f' ({absent:,} no longer stored)' * bool(absent)}"
+    return f"{counted(len(sources), 'source')}{size}{f' ({absent:,} no longer stored)' * bool(absent)}"
 
 
 def _sources(sources: Sequence[Cited], limit: int | None, indent: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A sentence for each word that a receipt can carry. The console says the same, so they are kept below both."""
+"""Only an old name of `memory/insights/words.py`, kept for the programs that import it."""
 
 from memvouch.memory.insights.words import FOLDS, GATES, GRADES, OUTCOMES, REVIEWS, RULINGS, STATES, WARNINGS
 

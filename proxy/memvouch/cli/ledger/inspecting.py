@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memvouch.cli import assembly, receipts
+from memvouch.cli import assembly, receipts, stores
 from memvouch.cli.ledger import files, keys
 from memvouch.cli.ledger.telling import tell
 from memvouch.receipts import key_files
@@ -26,7 +26,7 @@ async def verify(settings: Settings, ids: Sequence[str], partition: str | None, 
                 await inspection.receipt(stored)
         else:
             with files.progress("Verifying") as on_progress:
-                await inspection.everything(assembly.open_witness(settings), on_progress)
+                await inspection.everything(stores.open_witness(settings), on_progress)
     if any(each.code == "untrusted_key" for each in inspection.report.problems):
         said = "if a key was this store's and has been lost, `memvouch signing-key endorse KEY_ID` vouches for it"
         inspection.report.notes.append(Finding("untrusted_key", said))

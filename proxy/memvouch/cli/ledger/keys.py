@@ -3,8 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from memvouch.cli import assembly, receipts
+from memvouch.cli import assembly, receipts, stores
 from memvouch.cli.errors import CommandError
+from memvouch.cli.verbs import printing
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.receipts import key_files, keyring, signing
 from memvouch.receipts.keeper import Keeper
@@ -22,7 +23,7 @@ def own_signer(settings: Settings) -> Signer:
 @asynccontextmanager
 async def keeping(settings: Settings) -> AsyncIterator[Keeper]:
     async with receipts.opened(settings) as store:
-        keeper = Keeper(store, own_signer(settings), assembly.open_witness(settings))
+        keeper = Keeper(store, own_signer(settings), stores.open_witness(settings))
         await keeper.start()
         yield keeper
 
@@ -31,7 +32,7 @@ async def show(settings: Settings) -> None:
     async with receipts.opened(settings) as store:
         signer = own_signer(settings)
         keys = (await keyring.jwks(store, signer))["keys"]
-    receipts.print_json({"keys": sorted(keys, key=lambda key: key["kid"] != signer.key_id)})
+    printing.print_json({"keys": sorted(keys, key=lambda key: key["kid"] != signer.key_id)})
 
 
 async def rotate(settings: Settings, *, as_json: bool) -> None:
@@ -40,7 +41,7 @@ async def rotate(settings: Settings, *, as_json: bool) -> None:
         await keyring.rotate(keeper.store, keeper.signer, SAVE_PATIENCE)
         await keeper.checkpoint()
     if as_json:
-        receipts.print_json({"key_id": keeper.signer.key_id, "previous_key_id": old})
+        printing.print_json({"key_id": keeper.signer.key_id, "previous_key_id": old})
     else:
         print(f"Key {keeper.signer.key_id} has replaced {old}. Running servers take it up within a second or two.")
 

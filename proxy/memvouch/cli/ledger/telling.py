@@ -5,14 +5,11 @@ import json
 import msgspec
 
 from memvouch.cli.errors import CommandError
+from memvouch.cli.verbs.printing import counted
+from memvouch.cli.verbs.printing import printable as printable
 from memvouch.receipts.findings import Finding, Report
 
 _MOST_PRINTED = 50
-
-
-def printable(text: str) -> str:
-    """A finding quotes the file, which must not steer a terminal."""
-    return "".join(each if each.isprintable() else " " for each in text)
 
 
 def tell(report: Report, caveat: str = "", *, as_json: bool) -> None:
@@ -29,7 +26,7 @@ def tell(report: Report, caveat: str = "", *, as_json: bool) -> None:
         if not count:
             print(_summary(report) + caveat)
     if count:
-        raise CommandError(f"not verified: {count:,} problem{'s' * (count != 1)}")
+        raise CommandError(f"not verified: {counted(count, 'problem')}")
 
 
 def _line(finding: Finding) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 from memvouch.cli.errors import CommandError
 from memvouch.cli.ledger import files
-from memvouch.cli.ledger.telling import printable, tell
+from memvouch.cli.ledger.telling import tell
+from memvouch.cli.verbs.printing import printable
 from memvouch.receipts import audit, key_files, signing
 from memvouch.receipts.findings import Finding
 from memvouch.receipts.trust import Keys

@@ -13,10 +13,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from memvouch.cli import logs
 from memvouch.cli.logs.recording import LogError, NoLogError
-from memvouch.cli.receipts import plain, print_json
 from memvouch.cli.replay import plot, simulation
 from memvouch.cli.replay.report import Replayed, Report, as_json, print_table, short
 from memvouch.cli.replay.results import Result
+from memvouch.cli.verbs.printing import print_json, printable
 from memvouch.settings import Compress, Settings
 
 _NO_LOGS = "there are no logs under it"
@@ -38,7 +38,7 @@ def run(paths: Sequence[str], settings: Settings, *, model: str | None, picture:
         plot.check(Path(picture))
     report = asyncio.run(_replay(paths, settings, model and model.encode(errors="replace").decode().strip()))
     for path, problem in report.errors:
-        print(f"memvouch: {plain(path)}: {problem}", file=sys.stderr)
+        print(f"memvouch: {printable(path)}: {problem}", file=sys.stderr)
     if json:
         print_json(as_json(report))
     elif report.files:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import plain
 from memvouch.cli.replay.report import Replayed, short
 from memvouch.cli.replay.results import Result, totals
+from memvouch.cli.verbs.printing import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,15 +24,15 @@ _STYLE = {"text.parse_math": False, "text.usetex": False, "axes.spines.top": Fal
 def check(path: Path) -> None:
     """Fails now, rather than after a long replay."""
     if path.suffix.lower() not in _FORMATS:
-        raise CommandError(f"--plot takes a file that ends in .png or .svg, not {plain(str(path))}")
+        raise CommandError(f"--plot takes a file that ends in .png or .svg, not {printable(str(path))}")
     try:
         import_module("matplotlib.figure")
         if path.is_dir() or not path.parent.is_dir():
-            raise CommandError(f"cannot write {plain(str(path))}: it must be a file in a directory that exists")
+            raise CommandError(f"cannot write {printable(str(path))}: it must be a file in a directory that exists")
     except ImportError:
         raise CommandError('--plot needs matplotlib. In the source folder: pip install ".[plot]"') from None
     except OSError as error:
-        raise CommandError(f"cannot write {plain(str(path))}: {error.strerror}") from None
+        raise CommandError(f"cannot write {printable(str(path))}: {error.strerror}") from None
 
 
 def draw(files: Sequence[Replayed], path: Path) -> None:
@@ -60,7 +60,7 @@ def draw(files: Sequence[Replayed], path: Path) -> None:
         try:
             figure.savefig(path, format=path.suffix.lower()[1:], dpi=130)
         except OSError as error:
-            raise CommandError(f"cannot write {plain(str(path))}: {error.strerror}") from None
+            raise CommandError(f"cannot write {printable(str(path))}: {error.strerror}") from None
 
 
 def _panel(axes: "Axes", title: str, result: Result) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from msgspec import Struct
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from memvouch.cli.receipts import plain
 from memvouch.cli.replay.kept import Share
 from memvouch.cli.replay.results import Bill, Result, Step, Totals, totals
 from memvouch.cli.replay.simulation import PAUSE_SECONDS
+from memvouch.cli.verbs import printing
+from memvouch.cli.verbs.printing import counted, printable
 from memvouch.memory.tokens import VOCABULARY
 from memvouch.wire.rawjson import Json
 
@@ -56,7 +56,7 @@ class Report(Struct, kw_only=True):
 
 
 def short(path: str) -> str:
-    name = plain(path).plain
+    name = printable(path)
     return name if len(name) <= _LONGEST_NAME else f"...{name[3 - _LONGEST_NAME :]}"
 
 
@@ -65,8 +65,7 @@ def print_table(report: Report) -> None:
     for file in report.files:
         table.add_row(Text(short(file.path)), *_cells(totals(file.results)))
     table.add_row("total", *_cells(totals(report.results)), style="bold")
-    # A figure that is cut to fit the terminal would mislead.
-    Console(width=400, highlight=False).print(table)
+    printing.print_table(table)
     print()
     for note in _notes(report):
         print(textwrap.fill(note, 110, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))
@@ -86,7 +85,7 @@ def as_json(report: Report) -> Json:
     return {
         "files": files,
         "total": _figures(report.results),
-        "errors": [{"file": plain(path).plain, "message": message} for path, message in report.errors],
+        "errors": [{"file": printable(path), "message": message} for path, message in report.errors],
         "counted_with": report.counted_with,
         "notes": list(_notes(report)),
     }
@@ -140,7 +139,7 @@ def _result(total: Totals) -> str:
 
 
 def _money(dollars: Decimal | None) -> str:
-    return "-" if dollars is None else f"${dollars:,.{2 if dollars >= 1 else 4}f}"
+    return "-" if dollars is None else printing.dollars(dollars)
 
 
 def _percent(share: Share) -> str:
@@ -162,20 +161,20 @@ def _notes(report: Report) -> Iterator[str]:
     yield from _notes_on_method(report, steps)
     if count := sum(step.over_window for step in steps):
         yield (
-            f"Without memvouch, {_some(count, 'request')} would not fit the model's window. A real client would have "
+            f"Without memvouch, {counted(count, 'request')} would not fit the model's window. A real client would have "
             "compacted, so the saving is overstated."
         )
     if count := sum(step.fold == "bound_reasoning" for step in steps):
-        yield f"A fold was due on {_some(count, 'request')} whose open turn carried bound reasoning, and had to wait."
+        yield f"A fold was due on {counted(count, 'request')} whose open turn carried bound reasoning, and had to wait."
     if count := sum(step.state in _TROUBLE for step in steps):
-        yield f"memvouch could not edit {_some(count, 'request')}, which went out without a new edit."
+        yield f"memvouch could not edit {counted(count, 'request')}, which went out without a new edit."
     if report.repeated:
-        yield f"Counted once: {_some(report.repeated, 'request')} that a resumed session copied from another file."
+        yield f"Counted once: {counted(report.repeated, 'request')} that a resumed session copied from another file."
     if report.skipped:
-        yield f"Skipped: {_some(report.skipped, 'file')} with nothing to replay."
+        yield f"Skipped: {counted(report.skipped, 'file')} with nothing to replay."
     for file in report.files:
         if file.cut_line:
-            yield f"{plain(file.path)}: line {file.cut_line} is unfinished, and was left out."
+            yield f"{printable(file.path)}: line {file.cut_line} is unfinished, and was left out."
 
 
 def _notes_on_method(report: Report, steps: Sequence[Step]) -> Iterator[str]:
@@ -192,14 +191,10 @@ def _notes_on_method(report: Report, steps: Sequence[Step]) -> Iterator[str]:
     if not all(file.timed for file in report.files):
         yield f"Requests without a time were taken to be {PAUSE_SECONDS} seconds apart, so their cache stays warm."
     if unpriced := sorted({step.model for step in steps if step.direct.dollars is None}):
-        names = ", ".join(plain(model or "a log that names no model").plain for model in unpriced)
+        names = ", ".join(printable(model or "a log that names no model") for model in unpriced)
         yield (
             f"No prices are known for {names}, so the result is a share of input cost at typical cache prices. "
             "Use --model, or give prices under [models] in the settings."
         )
     if report.counted_with != VOCABULARY:
         yield "The tokenizer's vocabulary is not cached, so a token was taken to be four bytes."
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

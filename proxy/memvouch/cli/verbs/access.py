@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memvouch.cli import assembly
-from memvouch.cli.errors import CommandError
+from memvouch.cli import assembly, stores
+from memvouch.cli.errors import CommandError, no_partition, no_upstream
 from memvouch.cli.verbs import arguments, printing
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory import borrowing
@@ -38,7 +38,7 @@ class Access(Struct, frozen=True):
 
     async def require_partition(self) -> None:
         if not await self.memory.journal.find_scope(self.partition):
-            raise CommandError(f"there is no partition {self.partition!r}; `memvouch status` lists them")
+            raise no_partition(self.partition)
 
     async def prepare_search(self) -> None:
         """Loads the model, and indexes what was saved while no server was running."""
@@ -65,14 +65,14 @@ async def opened(
         raise CommandError(f"the `memory` setting keeps memory on a gateway: {instead}")
     partition = arguments.partition(target.partition)
     if not creates:
-        assembly.require_store(settings)
+        stores.require_store(settings)
     # The review model's reading is the server's work.
     settings = replace(settings, review=replace(settings.review, background=False))
     upstreams = Upstreams(settings)
     try:
         upstream = upstreams.named(target.upstream)
         if target.upstream and not upstream:
-            raise CommandError(f"there is no upstream {target.upstream!r}; there are: {', '.join(upstreams.by_name)}")
+            raise no_upstream(target.upstream, upstreams.by_name)
         is_remote = searches and settings.embeddings.base_url
         embeddings = assembly.open_embeddings(settings, upstreams) if is_remote else Embeddings(settings.embeddings)
         memory = assembly.open_memory(settings, upstreams, Tokenizer(), embeddings)

@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Access, Target
 from memvouch.evidence.sources import iso_time
@@ -47,7 +46,7 @@ async def forget(settings: Settings, target: Target, asked: Asked) -> None:
         except (NoSuchSourceError, TooManyMatchesError) as error:
             raise CommandError(str(error)) from None
     if target.as_json:
-        print_json(shapes.forgotten(result))
+        printing.print_json(shapes.forgotten(result))
     elif result.receipt:
         print(f"Done: {_deed(asked, after, len(matches))}. Receipt {msgspec.json.decode(result.receipt)['id']}.")
     elif asked.preview:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments
 from memvouch.cli.verbs.access import Target
+from memvouch.cli.verbs.printing import print_json
 from memvouch.evidence.sources import Status
 from memvouch.memory.service import Note, NothingToSaveError
 from memvouch.settings import Settings

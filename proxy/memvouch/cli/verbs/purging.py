@@ -3,7 +3,6 @@
 import msgspec
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Target
 from memvouch.settings import Settings
@@ -28,7 +27,7 @@ async def purge(settings: Settings, partition: str | None, confirm: str | None, 
         )
     receipts = [msgspec.json.decode(each) for each in signed]
     if as_json:
-        print_json({"receipts": receipts} if tenant else {"receipt": receipts[0]})
+        printing.print_json({"receipts": receipts} if tenant else {"receipt": receipts[0]})
         return
     print(f"Erased {what}: {printing.counted(sum(each['counters']['sources'] for each in receipts), 'source')}.")
     for each in receipts:

@@ -3,7 +3,6 @@
 import re
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Access, Target
 from memvouch.evidence.borrowed import Borrowed
@@ -24,7 +23,7 @@ async def read(settings: Settings, target: Target, what: str, lines: str | None)
         sources = await (_by_token if is_token else _by_id)(own, what)
     shaped = [shapes.source(source) | (_cut(source.text, *wanted) if wanted else {}) for source in sources]
     if target.as_json:
-        print_json({"sources": shaped} if is_token else shaped[0])
+        printing.print_json({"sources": shaped} if is_token else shaped[0])
         return
     for source, each in zip(sources, shaped, strict=True):
         part = ", lines {first:,} to {last:,} of {total:,}".format(**each["lines"]) if wanted else ""

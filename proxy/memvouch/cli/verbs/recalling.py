@@ -3,20 +3,17 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
-from multidict import MultiDict
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.explain import words
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, arguments, printing
 from memvouch.cli.verbs.access import Target
 from memvouch.evidence import fence
 from memvouch.evidence.gate import Candidate
 from memvouch.evidence.sources import parse_end
-from memvouch.gateway import options
+from memvouch.memory.insights import words
 from memvouch.settings import Depth, LanePolicy, Settings
 from memvouch.surfaces import shapes
+from memvouch.surfaces.asker import Asker
 
 
 class Asked(Struct, frozen=True):
@@ -32,22 +29,15 @@ async def recall(settings: Settings, target: Target, asked: Asked) -> None:
     if not query.strip():
         raise CommandError("the query is empty")
     async with access.opened(settings, target, searches=True) as own:
-        memory, usual = own.memory, options.resolve(MultiDict[str](), own.memory.settings, own.partition)
-        if not usual.also_read:
+        asker = Asker.local(own.memory, own.partition, own.upstream, own.private_to)
+        if not asker.options.also_read:
             await own.require_partition()
-        memory.tokenizer.load(settings.tokenizer_dir, offline=True)
+        own.memory.tokenizer.load(settings.tokenizer_dir, offline=True)
         await own.prepare_search()
-        policy = LanePolicy(asked.lane_policy or usual.lane_policy)
-        inquiry = memory.inquiry(
-            query, policy, own.upstream, budget_tokens=asked.budget, as_of=as_of, partition=own.partition
-        )
-        inquiry = replace(inquiry, also_read=usual.also_read)
-        verdict, review = await memory.recall_at(
-            Depth(asked.depth or usual.depth), own.partition, replace(inquiry, private=bool(own.private_to))
-        )
-        tokens = await memory.vouch(own.partition, "recall", verdict)
+        inquiry = asker.inquiry(query, asked.budget, as_of, LanePolicy(asked.lane_policy or asker.options.lane_policy))
+        verdict, review, tokens = await asker.recall(inquiry, Depth(asked.depth or asker.options.depth))
     if target.as_json:
-        print_json(shapes.recalled(verdict, review, tokens))
+        printing.print_json(shapes.recalled(verdict, review, tokens))
         return
     if review:
         printing.remark(words.REVIEWS.get(review.outcome, review.outcome))

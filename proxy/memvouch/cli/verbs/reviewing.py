@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, printing
 from memvouch.cli.verbs.access import Target
 from memvouch.settings import Settings
@@ -17,7 +16,7 @@ async def show(settings: Settings, target: Target, state: str, limit: int) -> No
         found = await own.memory.findings(own.partition, State(state), None, limit + 1)
     items = [shapes.finding(each) for each in found]
     if target.as_json:
-        print_json(calls.page(items, [item["id"] for item in items], limit))
+        printing.print_json(calls.page(items, [item["id"] for item in items], limit))
         return
     print("\n\n".join(map(_told, found[:limit])) or f"There are no {state} findings.")
     if len(found) > limit:
@@ -32,7 +31,7 @@ async def decide(settings: Settings, target: Target, ids: Sequence[str], state: 
             if not (finding := await own.memory.decide(own.partition, number, State(state))):
                 raise CommandError(f"the partition {own.partition!r} has no finding {id_!r}")
             if target.as_json:
-                print_json(shapes.finding(finding))
+                printing.print_json(shapes.finding(finding))
             else:
                 print(_told(finding))
 

@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 
-from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column, Table
 from rich.text import Text
 
 from memvouch.cli import stores
-from memvouch.cli.errors import CommandError
-from memvouch.cli.receipts import opened, print_json
+from memvouch.cli.errors import no_partition
+from memvouch.cli.receipts import opened
 from memvouch.cli.verbs import arguments, printing
 from memvouch.evidence.sources import iso_time
 from memvouch.memory.embedding import local
@@ -26,7 +25,7 @@ async def show(settings: Settings, partition: str | None, *, as_json: bool) -> N
     async with opened(settings) as store:
         status = await _status(store, settings, partition if partition is None else arguments.partition(partition))
     if as_json:
-        print_json(status)
+        printing.print_json(status)
     else:
         _tell(status)
 
@@ -35,7 +34,7 @@ async def _status(store: Store, settings: Settings, partition: str | None) -> Js
     in_use = [each for each in await store.scopes(settings.tenant) if not each.purged and each.partition != TENANT_WIDE]
     scopes = [each for each in in_use if partition in (None, each.partition)]
     if partition and not (scopes or await store.find_scope(settings.tenant, partition)):
-        raise CommandError(f"there is no partition {partition!r}")
+        raise no_partition(partition)
     embeddings = availability(settings.embeddings)
     # Without a model, nothing is waiting for a vector.
     model = await store.index.latest_model() if embeddings in ("ready", "remote") else None
@@ -81,4 +80,4 @@ def _tell(status: Json) -> None:
     table = Table("partition", *counts, box=None, pad_edge=False)
     for each in status["partitions"]:
         table.add_row(Text(printing.line(each["name"])), f"{each['sources']:,}", f"{each['pending']:,}")
-    Console(width=1400).print(table if status["partitions"] else "No partitions yet.")
+    printing.print_table(table, "No partitions yet.")

@@ -1,3 +1,3 @@
-"""Moved to `surfaces/asker.py`. This name stays for programs that import it."""
+"""Only an old name of `surfaces/asker.py`, kept for the programs that import it."""
 
 from memvouch.surfaces.asker import Asker as Asker

@@ -52,11 +52,10 @@ class Aider(Tool):
             self.warnings.append(f"only aider's OpenAI and Anthropic models are routed; name {model} as openai/MODEL")
 
     def launch(self, wiring: Wiring) -> tuple[list[str], dict[str, str]]:
-        bases = {Api.OPENAI: f"{wiring.bases[Api.OPENAI]}/v1", Api.ANTHROPIC: wiring.bases[Api.ANTHROPIC]}
-        ours = [f"{name}={bases[api]}" for api, names in _VARIABLES.items() for name in names]
+        ours = [f"{name}={wiring.for_sdk(api)}" for api, names in _VARIABLES.items() for name in names]
         added = [word for each in (*self._hidden, *ours) for word in ("--set-env", each)]
         at = len(reading.options(self.words))
-        return [*self.words[:at], *added, "--openai-api-base", bases[Api.OPENAI], *self.words[at:]], {}
+        return [*self.words[:at], *added, "--openai-api-base", wiring.for_sdk(Api.OPENAI), *self.words[at:]], {}
 
 
 def _listed(variable: str) -> Any:

@@ -37,6 +37,10 @@ class Wiring(Struct, frozen=True):
     # A private folder that lasts as long as the run.
     scratch: Path
 
+    def for_sdk(self, api: Api) -> str:
+        """The base URL as that provider's own SDK takes it."""
+        return f"{self.bases[api]}/v1" if api is Api.OPENAI else self.bases[api]
+
 
 class Tool:
     # It is known to connect to an MCP server as it starts.
@@ -57,8 +61,7 @@ class Tool:
 
     def launch(self, wiring: Wiring) -> tuple[list[str], dict[str, str]]:
         """Its arguments, and the variables to set."""
-        bases = {Api.OPENAI: f"{wiring.bases[Api.OPENAI]}/v1", Api.ANTHROPIC: wiring.bases[Api.ANTHROPIC]}
-        variables = {name: bases[api] for api, names in _VARIABLES.items() for name in names}
+        variables = {name: wiring.for_sdk(api) for api, names in _VARIABLES.items() for name in names}
         return self.words, variables | ({"MEMVOUCH_MCP_URL": wiring.mcp} if wiring.mcp else {})
 
     def from_variables(self, api: Api, *names: str, versioned: bool = False) -> Gateway:

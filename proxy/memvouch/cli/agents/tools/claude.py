@@ -78,9 +78,7 @@ class Claude(Tool):
     def _is_trusted(self, state: Table) -> bool:
         if {"-p", "--print"}.intersection(reading.options(self.words)):  # It does not ask then.
             return True
-        top = reading.checkout(self.directory)
-        above = [folder for folder in self.directory.parents if not top or folder.is_relative_to(top)]
-        folders = self.directory, projects.root_of(self.directory), *above
+        folders = projects.root_of(self.directory), *reading.up_to_checkout(self.directory)
         return any(within(state, "projects", str(folder)).get("hasTrustDialogAccepted") for folder in folders)
 
     def launch(self, wiring: Wiring) -> tuple[list[str], dict[str, str]]:

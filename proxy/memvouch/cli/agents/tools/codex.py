@@ -71,7 +71,7 @@ class Codex(Tool):
         return False
 
     def launch(self, wiring: Wiring) -> tuple[list[str], dict[str, str]]:
-        values = {self._key: f"{wiring.bases[Api.OPENAI]}/v1"} if wiring.bases else {}
+        values = {self._key: wiring.for_sdk(Api.OPENAI)} if wiring.bases else {}
         if wiring.mcp:
             # Merged into a `memvouch` of the user's own that has a command, a URL would be an error.
             taken = "command" in within(self._config(), "mcp_servers", "memvouch")

@@ -61,8 +61,7 @@ class OpenCode(Tool):
         own = Path(self.environment.get("XDG_CONFIG_HOME") or self.home / ".config") / "opencode"
         files = [own / name for name in ("config.json", *_NAMES)]
         files += [Path(named)] if (named := self.environment.get("OPENCODE_CONFIG")) else []
-        top = reading.checkout(self.directory)
-        above = [each for each in (self.directory, *self.directory.parents) if not top or each.is_relative_to(top)]
+        above = reading.up_to_checkout(self.directory)
         if self.environment.get("OPENCODE_DISABLE_PROJECT_CONFIG", "").lower() in ("1", "true"):
             above = []
         folders = [*above[::-1], *(each / ".opencode" for each in (*above, self.home))]

@@ -88,3 +88,9 @@ def merged(lower: Table, upper: Table) -> Table:
 
 def checkout(directory: Path) -> Path | None:
     return next((folder for folder in (directory, *directory.parents) if (folder / ".git").exists()), None)
+
+
+def up_to_checkout(directory: Path) -> list[Path]:
+    """The folder and those above it, as far as the top of its checkout if it is in one."""
+    top = checkout(directory)
+    return [each for each in (directory, *directory.parents) if not top or each.is_relative_to(top)]
