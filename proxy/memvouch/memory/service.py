@@ -73,8 +73,14 @@ class Memory(Notes, Recaller, Listing):
         self.retainer = Retainer(store, self.entries, settings, self.live_settings)
         self._intake = Intake(store, self.journal, self._eraser, settings)
         self.documents = Documents(store, self.journal, self._intake, self.entries, settings)
-        self._embedding = Upkeep(self._embed, _UPKEEP_SECONDS, (EmbeddingError,), _EMBEDDING_REST_SECONDS)
-        self._upkeeps = [Upkeep(self._index, _UPKEEP_SECONDS), Upkeep(self._tidy, _TIDY_SECONDS), self._embedding]
+        self._embedding = Upkeep(
+            self._embed, _UPKEEP_SECONDS, (EmbeddingError,), _EMBEDDING_REST_SECONDS, gives_way=True
+        )
+        self._upkeeps = [
+            Upkeep(self._index, _UPKEEP_SECONDS, gives_way=True),
+            Upkeep(self._tidy, _TIDY_SECONDS),
+            self._embedding,
+        ]
         self._reviewer, self.deep = reviewer, DeepRecall(reviewer, settings.review)
         self.background = (
             BackgroundPass(reviewer, store, self.recall, self._recall_of)
@@ -84,7 +90,7 @@ class Memory(Notes, Recaller, Listing):
         self._upkeeps += [self.background.upkeep] if self.background else []
         self._upkeeps.append(Upkeep(self._eraser.upkeep, _TIDY_SECONDS))
         self.ledger = Keeper(store, signer, witness)
-        self._upkeeps.append(Upkeep(self.ledger.upkeep, _TIDY_SECONDS))
+        self._upkeeps.append(Upkeep(self.ledger.upkeep, _TIDY_SECONDS, gives_way=True))
         self.counting, self.atlases = Counting(store.sql), Atlases(store, self.embeddings)
 
     def acting_as(self, actor: Actor) -> "Memory":
@@ -169,6 +175,8 @@ class Memory(Notes, Recaller, Listing):
     async def _tidy(self) -> bool:
         if self.journal.barred:
             await self._open()
+        if self.journal.degraded:
+            await self.journal.drain()  # Indexing does so sooner, unless it is giving way to requests.
         await self.store.tidy()
         return False
 

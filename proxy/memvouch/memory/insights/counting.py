@@ -47,7 +47,7 @@ class Counting:
     def __init__(self, sql: Sql) -> None:
         # The first batch prunes, since many a process does not last an hour.
         self._sql, self._counting, self._pruned = sql, asyncio.Lock(), 0
-        self.upkeep = Upkeep(self.count_some, _PAUSE_SECONDS)
+        self.upkeep = Upkeep(self.count_some, _PAUSE_SECONDS, gives_way=True)
 
     async def count_some(self) -> bool:
         """Says whether more is waiting."""
