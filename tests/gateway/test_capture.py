@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from memvouch.store.sql import rows, store
 from tests.support.conversations import Conversation, extends, long_chat, long_loop, prose
 from tests.support.prompts import CHAT, MESSAGES, RESPONSES, strings
 from tests.support.replies import Call, Reply
@@ -249,3 +250,17 @@ async def test_f31_a_long_sliding_window_is_not_folded_anew_on_every_request(pro
 
     assert [answer.saved > 0 for answer in answers[1:]] == [False] * 4
     assert set(Counter(await proxy.texts()).values()) == {1}
+
+
+async def test_a_step_does_not_read_the_earlier_times_that_its_call_gave_its_result(proxy, monkeypatch):
+    talk, call = Conversation(CHAT, agent=True), Reply(calls=[Call("read_file", {"path": "tide"})])
+    await proxy.say(talk, "Watch the tide.", call)
+    for _ in range(12):
+        await proxy.turn(talk.results("Slack water."), call)
+    read = []
+    monkeypatch.setattr(store, "source_of", lambda row: read.append(row) or rows.source_of(row))
+
+    await proxy.turn(talk.results("Slack water."), call)
+
+    assert 0 < len(read) <= 2
+    assert (await proxy.texts()).count("Slack water.") == 13

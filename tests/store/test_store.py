@@ -1,5 +1,6 @@
 """What any store must do."""
 
+import asyncio
 import sqlite3
 
 import psycopg
@@ -43,6 +44,7 @@ async def everything(store, scope):
     return {
         "sources": await store.sources(scope, ["src_1"]),
         "linked": await store.linked(scope, [b"link"]),
+        "linked_after": await store.linked_after(scope, "src_0", [b"link"], ["src_1"]),
         "listed": await store.list_sources(scope, "", 10),
         "counts": sum(await counts(store, scope)),
         "unindexed": await store.index.waiting(scope, 10),
@@ -110,6 +112,28 @@ async def test_more_ids_than_one_statement_takes(store, scope):
     await store.commit(scope, Batch(many), 0)
     assert len(await store.sources(scope, [f"src_{n}" for n in range(40_000)])) == 1200
     assert await store.linked(scope, {each.link for each in many}) == [replace(each, text="") for each in many]
+
+
+async def test_all_occurrences_of_one_link_are_found(store, scope):
+    many = [source("", f"src_{n}", link=b"link") for n in range(250)]
+    await store.commit(scope, Batch(many), 0)
+    assert await store.linked(scope, [b"link"]) == many
+
+
+async def test_occurrences_before_a_parent_are_left_out_unless_they_are_named(store, scope):
+    many = [source("", f"src_{n}", link=b"link") for n in range(6)]
+    await store.commit(scope, Batch(many), 0)
+    assert await store.linked_after(scope, "src_3", [b"link"], ["src_1", "src_5"]) == [many[1], *many[4:]]
+    assert await store.linked_after(scope, "src_gone", [b"link"], ["src_1"]) == many
+
+
+async def test_of_commits_at_one_moment_only_the_faulty_one_fails(store, scope):
+    batches = [Batch([source("x", f"src_{n}")], receipt=StoredReceipt(f"rcpt_{n}", b"{}")) for n in range(30)]
+    batches[17].sources[0].parent = None
+    outcomes = await asyncio.gather(*(store.commit(scope, each, 1) for each in batches), return_exceptions=True)
+    assert [at for at, outcome in enumerate(outcomes) if outcome] == [17]
+    stored = {each.id for each in await store.list_receipts(scope, "", 100)}
+    assert (stored, await store.count(scope)) == ({f"rcpt_{n}" for n in range(30)} - {"rcpt_17"}, 29)
 
 
 async def test_pages_run_from_the_newest(store, scope):

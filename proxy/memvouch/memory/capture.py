@@ -21,6 +21,8 @@ from memvouch.wire.items import Item, Role
 _MESSAGE_TOKENS = 4
 # Hashing for one source is as much work as reading this much text.
 _PER_SOURCE = 32
+# As many sources as one step adds.
+_FEW = 50
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -90,8 +92,10 @@ class Capturer:
         sources = [source for draft in drafts for source in draft.sources]
         newest = sum(len(draft.sources) for draft in drafts[: conversation.newest - reused])
         failure, new, slides = None, list[Source](), bool(reused and earlier and earlier.slides)
+        shared_whole = len(earlier.entries) if earlier else 0
         try:
-            new, realigned = await self._identify(scope, start.parent, sources, newest, origin)
+            linked = await self._linked(scope, start.parent, sources, appended=0 < reused == shared_whole)
+            new, realigned = await self._identify(scope, start.parent, sources, newest, origin, linked)
             slides |= realigned and not reused
         except StoreError as error:
             failure, new = error, _withheld(scope, start.parent, sources, newest, origin)
@@ -128,12 +132,20 @@ class Capturer:
             failure=failure,
         )
 
+    async def _linked(self, scope: Scope, parent: str, sources: Sequence[Source], *, appended: bool) -> list[Source]:
+        """An agent makes the same call with the same result again and again, and the earlier times do not matter."""
+        links = [source.link for source in sources]
+        if appended and len(links) <= _FEW:
+            return await self._store.linked_after(
+                scope, parent, set(links), [*identity.following(scope, parent, links)]
+            )
+        return await self._store.linked(scope, set(links))
+
     async def _identify(
-        self, scope: Scope, parent: str, sources: Sequence[Source], newest: int, origin: Origin
+        self, scope: Scope, parent: str, sources: Sequence[Source], newest: int, origin: Origin, linked: list[Source]
     ) -> tuple[list[Source], bool]:
         """Sets each source's id. Returns the new ones, and whether the first was found in mid-conversation."""
         links = [source.link for source in sources]
-        linked = await self._store.linked(scope, set(links))
         assigned = identity.assign(scope, parent, links, linked, newest=newest, observed_at=origin.observed_at)
         ids = await offload(_PER_SOURCE * len(links), lambda: list(assigned))
         stored = {source.id: source for source in linked}

@@ -7,7 +7,7 @@ hash of two texts in a row.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import count
 
@@ -41,6 +41,12 @@ def link_of(scope: Scope, source: Source, before: Source | None) -> bytes:
 def opaque(scope: Scope) -> str:
     """What stands for a partition's name wherever that must not be written."""
     return f"scope_{keyed(scope, b'scope').hex()}"
+
+
+def following(scope: Scope, parent: str, links: Iterable[bytes]) -> Iterator[str]:
+    """The ids that `links` get after `parent`, unless the store knows them by others."""
+    for link in links:
+        yield (parent := source_id(scope, link, parent.encode() or b"0"))
 
 
 def assign(

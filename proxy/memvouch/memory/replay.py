@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from memvouch.context.history import History
 from memvouch.context.turns import NO_MARKS, Turn, marks_of
 from memvouch.context.view import View
 from memvouch.evidence.sources import Scope
@@ -11,9 +12,6 @@ from memvouch.memory import identity
 from memvouch.memory.capture import Captured
 from memvouch.store import Store
 from memvouch.wire.items import PartKind, Role
-
-# A conversation's last request nearly always ended within this many items of the present one.
-_NEARBY = 12
 
 
 class Past(Struct, frozen=True):
@@ -32,17 +30,26 @@ async def find(store: Store, captured: Captured) -> Past:
     unextended = b""
     if last.item.role is Role.TOOL and len(entries) > 1 and last.item.parts[-1:] and _ends_in_text(captured):
         unextended = identity.keyed(scope, entries[-2].chain, history.conversation.identity_before_last_text())
-    known = await store.known_chains(scope, [unextended, *(entry.chain for entry in entries[-_NEARBY:])])
+    nearby = _before_last_reply(history)
+    known = await store.known_chains(scope, [unextended, *(entry.chain for entry in entries[nearby:])])
     same = await store.turn(scope, last.chain, NO_MARKS) if last.chain in known else None
     if unextended in known:
         return Past(await store.turn(scope, unextended, NO_MARKS), len(entries) - 1, same, extends_result=True)
-    if len(entries) > _NEARBY and not known - {last.chain}:
-        known = await store.known_chains(scope, [entry.chain for entry in entries[:-_NEARBY]])
+    if nearby and not known - {last.chain}:
+        known = await store.known_chains(scope, [entry.chain for entry in entries[:nearby]])
     for length in range(len(entries) - 1, 0, -1) if known else ():
         if (chain := entries[length - 1].chain) in known:
             reply = takewhile(lambda item: item.role is Role.MODEL, history.conversation.items[length:])
             return Past(await store.turn(scope, chain, marks_of(list(reply), scope.key)), length, same)
     return Past(same=same)
+
+
+def _before_last_reply(history: History) -> int:
+    """The position at which the conversation's last request nearly always ended."""
+    at = history.conversation.newest - 1
+    while at > 0 and history.entries[at].item.role is Role.MODEL:
+        at -= 1
+    return max(0, at)
 
 
 def _ends_in_text(captured: Captured) -> bool:

@@ -99,6 +99,12 @@ class Store(ABC):
     async def linked(self, scope: Scope, links: Collection[bytes]) -> list[Source]:
         """The sources with these links, oldest first and without their text."""
 
+    async def linked_after(
+        self, scope: Scope, parent: str, links: Collection[bytes], ids: Collection[str]
+    ) -> list[Source]:
+        """As `linked`, but it may leave out what was stored before `parent`, unless that has one of `ids`."""
+        return await self.linked(scope, links)
+
     @abstractmethod
     async def list_sources(self, scope: Scope, before: str, limit: int) -> list[Source]:
         """Newest first, starting after the source named `before` if one is."""

@@ -1,7 +1,8 @@
 """Scopes, sources, views and receipts, in either database."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -17,7 +18,9 @@ from memvouch.store.sql.rows import DETAILS, SCOPE, SOURCE, VISIBLE, among, deco
 
 # Past these, an operation may take milliseconds and leaves the event loop.
 _HEAVY_BYTES, _HEAVY_ROWS = 100_000, 100
+_SMALL_BYTES = 10_000
 _CLOSEST = "(by_signature = ?) IS TRUE DESC, (by_ids = ?) IS TRUE DESC, (by_text = ?) IS TRUE DESC,"
+_WITHOUT_TEXT = f"SELECT number, id, '', {DETAILS} FROM sources WHERE scope = ?"
 
 
 class SqlStore(Store):
@@ -43,7 +46,15 @@ class SqlStore(Store):
         return await self.sql.read(lambda db: scopes.listed(db, tenant), heavy=True)
 
     async def commit(self, scope: Scope, batch: Batch, patience: float) -> None:
-        await self._adding_to(scope).write(partial(_commit, scope, batch), patience, heavy=batch.size > _HEAVY_BYTES)
+        work, heavy = partial(_commit, scope, batch), batch.size > _HEAVY_BYTES
+        if batch.receipt and not batch.claim and batch.size <= _SMALL_BYTES:
+            await self._write_small(scope, work, patience)
+        else:
+            await self._adding_to(scope).write(work, patience, heavy=heavy)
+
+    async def _write_small(self, scope: Scope, work: Callable[[Connection], None], patience: float) -> None:
+        """What most requests end with."""
+        await self._adding_to(scope).write(work, patience)
 
     async def save(self, analysis: Analysis, patience: float, entry: StoredReceipt | None = None) -> Source:
         scope, source = analysis.scope, analysis.source
@@ -62,8 +73,25 @@ class SqlStore(Store):
         return [source_of(row) for row in rows]
 
     async def linked(self, scope: Scope, links: Collection[bytes]) -> list[Source]:
-        query = f"SELECT number, id, '', {DETAILS} FROM sources WHERE scope = ? AND link IN (%s)"
-        return [source_of(row[1:]) for row in sorted(await self._rows_among(query, scope, links))]
+        query = f"{_WITHOUT_TEXT} AND link IN (%s)"
+
+        def read(db: Connection, most: int | None = None) -> list[Source]:
+            return [source_of(row[1:]) for row in sorted(islice(among(db, query, list(links), scope.number), most))]
+
+        # One opening may have been said thousands of times.
+        sql, is_short = self.sql.within(scope), len(links) <= _HEAVY_ROWS
+        if is_short and len(found := await sql.read(partial(read, most=_HEAVY_ROWS))) < _HEAVY_ROWS:
+            return found
+        return await sql.read(read, heavy=True)
+
+    async def linked_after(
+        self, scope: Scope, parent: str, links: Collection[bytes], ids: Collection[str]
+    ) -> list[Source]:
+        if not (links and ids):
+            return await self.linked(scope, links)
+        values = scope.number, *links, scope.number, parent, scope.number, *ids
+        rows = await self.sql.within(scope).rows(_linked_after(len(links), len(ids)), values)
+        return [source_of(row[1:]) for row in sorted({row[0]: row for row in rows}.values())]
 
     async def list_sources(self, scope: Scope, before: str, limit: int) -> list[Source]:
         older = "AND number < (SELECT number FROM sources WHERE scope = :scope AND id = :before)" if before else ""
@@ -124,6 +152,12 @@ class SqlStore(Store):
 
     async def public_keys(self) -> dict[str, bytes]:
         return dict(await self.sql.rows("SELECT id, key FROM public_keys"))
+
+
+def _linked_after(links: int, ids: int) -> str:
+    return f"""{_WITHOUT_TEXT} AND link IN ({",".join("?" * links)})
+               AND number > coalesce((SELECT number FROM sources WHERE scope = ? AND id = ?), 0)
+               UNION ALL {_WITHOUT_TEXT} AND id IN ({",".join("?" * ids)})"""
 
 
 def _lineage(db: Connection, scope: int, id_: str) -> list[tuple[bytes, bytes]]:

@@ -1,13 +1,17 @@
 """The store that needs no set-up: one SQLite file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from memvouch.evidence.sources import Scope
 from memvouch.store.database import Database
+from memvouch.store.sql import Connection
 from memvouch.store.sql.facts import SqlFacts
 from memvouch.store.sql.store import SqlStore
 from memvouch.store.sql.transfers import SqlTransfers
 from memvouch.store.sqlite import engine as engine  # It registers itself.
 from memvouch.store.sqlite.erasures import SqliteErasures
+from memvouch.store.sqlite.grouping import Grouping
 from memvouch.store.sqlite.index import SqliteIndex
 from memvouch.store.sqlite.ledger import SqliteLedger
 from memvouch.store.sqlite.retention import SqliteRetention
@@ -19,9 +23,13 @@ class SqliteStore(SqlStore):
 
     def _use(self, database: Database) -> None:
         self._database = self.sql = database
+        self._grouping = Grouping(database)
         self.index, self.facts = SqliteIndex(database), SqlFacts(database)
         self.transfers, self.erasures = SqlTransfers(database), SqliteErasures(database)
         self.retention, self.ledger = SqliteRetention(database), SqliteLedger(database)
+
+    async def _write_small(self, scope: Scope, work: Callable[[Connection], None], patience: float) -> None:
+        await self._grouping.write(work, patience)
 
     async def close(self) -> None:
         await self._database.close()

@@ -25,13 +25,19 @@ class SqliteEngine(engine.Engine[Connection]):
         return numbers[1:]
 
     def write_rows(self, db: Connection, table: str, query: str, rows: Sequence[Any]) -> list[int | None]:
-        numbers = []
-        for row in rows:
-            [(number,)] = db.execute(query, row).fetchall() or [(None,)]
-            if number and number != self.last_number(db, table):
-                tombstones.note_move(db, table, number, number)
-            numbers.append(number)
-        return numbers
+        # RETURNING makes a temporary table for each row, which costs more than the row. Nearly all are new.
+        adding, cursor = f"{query.partition('ON CONFLICT')[0]} ON CONFLICT DO NOTHING", db.cursor()
+        return [
+            cursor.lastrowid if cursor.execute(adding, row).rowcount else self._fill_in(db, table, query, row)
+            for row in rows
+        ]
+
+    def _fill_in(self, db: Connection, table: str, query: str, row: Any) -> int | None:
+        found: list[tuple[int | None]] = db.execute(query, row).fetchall()
+        [(number,)] = found or [(None,)]
+        if number and number != self.last_number(db, table):
+            tombstones.note_move(db, table, number, number)
+        return number
 
     def add_terms(self, db: Connection, scope: Scope, passages: Sequence[tuple[int, str]]) -> None:
         for number, terms in passages:
