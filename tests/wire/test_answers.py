@@ -159,6 +159,23 @@ def test_an_error_in_a_stream(wire, error):
     assert (answer.outcome, answer.reply) == ("upstream_error", ())
 
 
+@pytest.mark.parametrize(
+    "event",
+    [
+        chunk({"content": "b"}, "stop"),
+        chunk({"content": "b"}, index=1),
+        chunk({"content": "b", "tool_calls": [{"index": 0, "id": "c", "function": {"name": "f", "arguments": "{}"}}]}),
+        chunk({"content": "b", "function_call": {"name": "f", "arguments": "{}"}}),
+        chunk({"content": "b"}) | {"usage": {"prompt_tokens": 1}},
+        chunk({"content": "b"}) | {"x_groq": {"usage": {"prompt_tokens": 1}}},
+        chunk({"content": "b"}) | {"error": {"message": "overloaded"}},
+    ],
+)
+def test_a_chunk_with_more_than_text_is_not_skimmed(event):
+    assert CHAT.assembler().skim(json.dumps(chunk({"content": "b"})).encode())
+    assert not CHAT.assembler().skim(json.dumps(event).encode())
+
+
 def test_a_cut_stream_keeps_the_usage_that_it_reported():
     assert streamed(MESSAGES, STREAMS[MESSAGES][:3]).usage == Usage(100, 60, 30, 1)
 

@@ -34,6 +34,13 @@ def test_only_cr_and_lf_end_a_line(payloads, newline, cuts):
     assert events(*chunks) == [payload.encode() for payload in payloads]
 
 
+@seeded
+@given(st.lists(st.sampled_from([b"data: a", b"data: ", b"\n\n", b"\n\ndata: ", b"\n", b"\r", b": c"]), max_size=8))
+def test_whole_events_read_as_they_do_byte_by_byte(pieces):
+    stream = b"data: " + b"".join(pieces) + b"\n\n"
+    assert events(stream) == events(*(bytes([each]) for each in stream))
+
+
 def test_an_event_is_given_as_soon_as_its_blank_line_begins():
     splitter = EventSplitter()
     assert splitter.feed(b"data: 1\r\n") == []

@@ -16,7 +16,15 @@ from memvouch.wire.protocol import Protocol
 Conclude = Callable[[Answer], Awaitable[None]]
 # Takes the decoded bytes of an answer, and whether they are a stream of events.
 Tap = Callable[[bytes, bool], None]
+# About one event. Each further piece that is taken from the buffer would keep the first waiting.
+_FIRST_BYTES = 512
 log = logging.getLogger(__name__)
+
+
+class _Begun(web.StreamResponse):
+    """Its first bytes are at hand, so the headers leave in one packet with them."""
+
+    _send_headers_immediately = False
 
 
 class Listener:
@@ -100,19 +108,26 @@ async def relay(
             listener.feed(body)
             await conclude_once()
             return web.Response(status=answer.status, headers=headers, body=body)
-        response = web.StreamResponse(status=answer.status, headers=headers)
+        already_read += b"" if content.exception() else content.read_nowait(_FIRST_BYTES)
+        response = (_Begun if already_read else web.StreamResponse)(status=answer.status, headers=headers)
         await response.prepare(request)
-        while chunk := already_read or await _next(content):
+        chunk = already_read or await _next(content)
+        while chunk:
             # The first event does not wait for those that came with it to be read, or for their receipt.
             cut = chunk.find(b"\n\n") + 2 if is_events and b"\n\n" in chunk else len(chunk)
-            chunk, already_read, is_events = chunk[:cut], chunk[cut:], False
+            chunk, held, is_events = chunk[:cut], chunk[cut:], False
             listener.feed(chunk)
             left = None if left is None else left - len(chunk)
+            if not held and content.at_eof() and not content.exception():
+                await conclude_once()
+                await response.write_eof(chunk)
+                return response
             if listener.ended or left == 0:
                 await conclude_once()
             await response.write(chunk)
-            if already_read:
+            if held:
                 await asyncio.sleep(0)  # uvloop sends what was written once the loop has turned.
+            chunk = await _next(content, held)
         if chunk is None:
             await conclude_once("incomplete")
             # Ending the body in good order would pass a fragment off as the whole answer.
@@ -135,8 +150,10 @@ async def relay(
             await conclude_once("client_disconnected")
 
 
-async def _next(content: aiohttp.StreamReader) -> bytes | None:
+async def _next(content: aiohttp.StreamReader, held: bytes = b"") -> bytes | None:
     """None if the upstream broke off."""
+    if held:
+        return held if content.exception() else held + content.read_nowait()
     try:
         return await content.readany()
     except (aiohttp.ClientError, TimeoutError, ConnectionError):

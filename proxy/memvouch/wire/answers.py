@@ -52,6 +52,8 @@ class AnswerReader:
     def _take(self, events: list[bytes]) -> None:
         assembler = self._assembler
         for data in events:
+            if assembler.skim(data):
+                continue
             if data.startswith(b"[DONE]"):
                 assembler.ended = True
             else:

@@ -1,7 +1,10 @@
 """OpenAI's Chat Completions, and the many services that speak it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
 
 from memvouch.wire.items import Item, PartKind, Role
 from memvouch.wire.protocol import (
@@ -87,6 +90,30 @@ class Chat(Protocol):
         return [{**as_object(choices[0].get("message")), "role": "assistant"}]
 
 
+class _Text(Struct, gc=False):
+    content: str
+    tool_calls: None = None
+    function_call: None = None
+
+
+class _TextChoice(Struct, gc=False):
+    delta: _Text
+    index: Literal[0] = 0
+    finish_reason: None = None
+
+
+class _TextChunk(Struct, gc=False):
+    """A chunk with text and nothing else that `_Chunks.take` reads."""
+
+    choices: tuple[_TextChoice]
+    usage: None = None
+    x_groq: None = None
+    error: None = None
+
+
+_read_text_chunk = msgspec.json.Decoder(_TextChunk).decode
+
+
 class _Chunks(Assembler):
     """Follows the first choice. `[DONE]` is no JSON, so the reader of the stream sees to that."""
 
@@ -97,8 +124,14 @@ class _Chunks(Assembler):
         self._finish: Any = None
         self._usage: Any = None
 
+    def skim(self, data: bytes) -> bool:
+        try:
+            self._text.append(_read_text_chunk(data).choices[0].delta.content)
+        except (ValueError, RecursionError):
+            return False
+        return True
+
     def take(self, event: Json) -> None:
-        """It runs for every token, so what is seldom there is only looked for."""
         if "usage" in event or "x_groq" in event:
             self._usage = event.get("usage") or as_object(event.get("x_groq")).get("usage") or self._usage
         if event.get("error"):

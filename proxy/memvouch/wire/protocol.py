@@ -54,6 +54,10 @@ class Assembler(ABC):
     ended = False
     failed = False
 
+    def skim(self, data: bytes) -> bool:
+        """Takes an event of the commonest kind in a quicker way than `take`, and says whether it was one."""
+        return False
+
     @abstractmethod
     def take(self, event: Json) -> None: ...
 

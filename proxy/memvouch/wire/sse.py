@@ -13,6 +13,12 @@ class EventSplitter:
         """The data of each event that `chunk` completes."""
         if not chunk:
             return []
+        if not (self._partial or self._data) and chunk.startswith(b"data: ") and chunk.endswith(b"\n\n"):
+            # Most chunks are whole events of one line each.
+            events = chunk[6:-2].split(b"\n\ndata: ")
+            if chunk.count(b"\n") == 2 * len(events) and b"\r" not in chunk:
+                self._after_cr = False
+                return events
         if self._after_cr:
             chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")
