@@ -53,15 +53,15 @@ def outlook_of(job: Job, history: History, view: View, track: Track, settings: F
 
 async def consider(job: Job, history: History, view: View, outlook: Outlook, memory: Memory) -> Decision:
     due, reason = policy.decide(outlook)
+    if not due:
+        return Decision(outlook, reason)
     restraint = history.conversation.restraints.fold
     # The whole history may no longer fit the model, and the reasoning that was bound to the old view is lost anyway.
     unbound = job.unfolded and restraint == "bound_reasoning"
-    if due and restraint and not unbound:
+    if restraint and not unbound:
         return Decision(outlook, restraint)
-    if due and history.slides and not outlook.near_window:
+    if history.slides and not outlook.near_window:
         return Decision(outlook, "client_window")
-    if not due:
-        return Decision(outlook, reason)
     strict = job.options.compress is Compress.STRICT
     cited = {id_ for ids in view.edit.cited.values() for id_ in ids}
     lapsed = await memory.lapsed(job.captured.scope, cited) if job.captured and cited else ()

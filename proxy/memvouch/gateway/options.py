@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec import Struct
 from multidict import MultiMapping
@@ -12,7 +12,7 @@ from memvouch.gateway.callers import LOCAL, Caller, Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.routes import decode_name
 from memvouch.memory.withholding import Withholding
-from memvouch.settings import Capture, Compress, Depth, LanePolicy, Recall, Settings
+from memvouch.settings import Capture, Compress, Depth, LanePolicy, Modes, Recall, Settings
 
 Choice = TypeVar("Choice", bound=StrEnum)
 DEFAULT_PARTITION = "default"
@@ -20,6 +20,7 @@ LONGEST_PARTITION = 200
 _SUB_AGENT = ("x-claude-code-agent-id", "x-openai-subagent", "x-parent-session-id")
 # Codex's judge of approvals, and its summarisers.
 _SIDE_JOBS = ("guardian", "compact", "memory_consolidation")
+_HEADERS = {name: f"X-Memvouch-{name.replace('_', '-').title()}" for name in Modes.__struct_fields__}
 _HARNESS = ("x-claude-code-session-id", "x-session-affinity")
 
 
@@ -60,9 +61,11 @@ def resolve(
     lenders = () if end_user or nameless else settings.also_read(partition, keyed=bool(caller.id))
 
     def mode(field: str, default: Choice) -> Choice:
-        header = f"X-Memvouch-{field.replace('_', '-').title()}"
-        if (sent := headers.get(header)) is None:
-            return next(filter(None, (getattr(modes, field) for modes in levels)), default)
+        if (sent := headers.get(header := _HEADERS[field])) is None:
+            for modes in levels:
+                if chosen := getattr(modes, field):
+                    return cast(Choice, chosen)
+            return default
         try:
             return type(default)(sent.strip().lower())
         except ValueError:
@@ -78,8 +81,8 @@ def resolve(
         depth=mode("depth", Depth.FAST),
         withholding=Withholding.of(settings, partition, in_path),
         observed_at=_observed_at(headers.get("X-Memvouch-Observed-At")),
-        delegated=any(name in headers for name in _SUB_AGENT),
-        from_harness=any(name in headers for name in _HARNESS),
+        delegated=any(map(headers.__contains__, _SUB_AGENT)),
+        from_harness=any(map(headers.__contains__, _HARNESS)),
         side_job=headers.get("x-openai-subagent") in _SIDE_JOBS,
         nameless=nameless,
         also_read=tuple(filter(caller.reaches, lenders)),

@@ -6,6 +6,7 @@ import re
 import ssl
 import urllib.request
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import aiohttp
@@ -38,13 +39,18 @@ class Upstream(Struct, frozen=True):
     proxy: str | None
 
     def url(self, path: str, query: str, *, anthropic: bool) -> URL:
-        base = self.base.raw_path.rstrip("/")
-        # An OpenAI SDK's base URL includes the version, and Anthropic's does not.
-        versioned = self.api is Api.OPENAI or base.endswith("/v1") or bool(not self.api and base and not anthropic)
-        if versioned and path.startswith("/v1/"):
-            path = path[3:]
-        query = "&".join(filter(None, (self.base.raw_query_string, query)))
-        return URL(f"{self.base.origin()}{base}{path}{'?' * bool(query)}{query}", encoded=True)
+        return _url(self.base, self.api, path, query, anthropic)
+
+
+@lru_cache(maxsize=64)
+def _url(base: URL, api: Api | None, path: str, query: str, anthropic: bool) -> URL:
+    root = base.raw_path.rstrip("/")
+    # An OpenAI SDK's base URL includes the version, and Anthropic's does not.
+    versioned = api is Api.OPENAI or root.endswith("/v1") or bool(not api and root and not anthropic)
+    if versioned and path.startswith("/v1/"):
+        path = path[3:]
+    query = "&".join(filter(None, (base.raw_query_string, query)))
+    return URL(f"{base.origin()}{root}{path}{'?' * bool(query)}{query}", encoded=True)
 
 
 class Upstreams:

@@ -29,13 +29,14 @@ def cost(
     card: Card, usage: Usage, sent: Shape, direct: Shape, shadow: Shape | None, *, warm: bool | None
 ) -> Cost | None:
     """`warm` says whether the cache still held the last request. None leaves it to the usage to say."""
-    if (spent := card.charge(usage)) is None:
+    if (charged := card.charge(usage)) is None:
         return None
+    spent = _text(charged)
 
     def estimate(other: Shape) -> str:
-        return _text(card.charge(resized(usage, sent, other, warm=warm)) or Decimal(0))
+        return spent if other == sent else _text(card.charge(resized(usage, sent, other, warm=warm)) or Decimal(0))
 
-    return Cost(_text(spent), estimate(direct), estimate(shadow) if shadow else None)
+    return Cost(spent, estimate(direct), estimate(shadow) if shadow else None)
 
 
 def resized(usage: Usage, sent: Shape, other: Shape, *, warm: bool | None) -> Usage:
