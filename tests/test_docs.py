@@ -64,6 +64,12 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def resolves(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 def test_the_sample_loads_and_changes_nothing(tmp_path):
     assert loading.load({"config": str(SAMPLE)}, {}) == loaded("", tmp_path)
 
@@ -121,9 +127,22 @@ def test_the_readme_lists_every_page():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_relative_links_resolve(page):
-    def resolves(link):
-        path, _, anchor = link.partition("#")
-        target = page.parent / path if path else page
-        return target.exists() and (not anchor or anchor in anchors(target))
+    links = re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page))
 
-    assert [link for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page)) if not resolves(link)] == []
+    assert [link for link in links if not resolves(link, page)] == []
+
+
+def test_pages_that_code_and_settings_refer_to_exist():
+    patterns = ("proxy/**/*.py", "proxy/**/*.js", "tests/**/*.py", "config/*", "deploy/*")
+    text = "".join(file.read_text("utf-8") for pattern in patterns for file in ROOT.glob(pattern))
+    links = set(re.findall(r"(?<![\w/])docs/\w+\.md(?:#[\w-]+)?", text))
+
+    assert links
+    assert [link for link in links if not resolves(link, PAGES[0])] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:\w+/)+\w+\.py)`", prose(page))
+
+    assert [name for name in named if not any((base / name).exists() for base in (ROOT, ROOT / "proxy/memvouch"))] == []
