@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.proxy_speed [--only step stream chat first load stall] [--requests 100] [--seed 0]
 
-All traffic is generated, and docs/performance.md says what each measure is. The provider, the relay and
+All traffic is generated, and docs/benchmarks.md says what each measure is. The provider, the relay and
 `memvouch serve` are three processes on loopback. It prints one line of JSON for each measure.
 """
 

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.soak [--minutes 30] [--rate 3] [--seed 0]
 
-docs/performance.md says what the traffic is. It prints a line of JSON each minute, and a summary. Ctrl-C ends the
+docs/benchmarks.md says what the traffic is. It prints a line of JSON each minute, and a summary. Ctrl-C ends the
 traffic early and still gives the summary. It fails if a receipt or an answer is wrong, or if anything is left open.
 """
 

@@ -1,4 +1,4 @@
-"""Runs each recipe of docs/frameworks.md, with nothing changed but the proxy's port."""
+"""Runs each recipe of docs/clients.md, with nothing changed but the proxy's port."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from tests.interop import programs
 from tests.support.proxy import KEY
 from tests.support.replies import Call, Reply
 
-PAGE = (Path(__file__).parents[2] / "docs/frameworks.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/clients.md").read_text("utf-8")
 RECIPES = dict(re.findall(r"^## (.+)\n\n```\w+\n((?s:.*?))^```", PAGE, re.MULTILINE))
 PACKAGES = {
     "LangChain": ("langchain", "langchain==1.7.1", "langchain-openai==1.8.11", "langchain-anthropic==1.9.3"),

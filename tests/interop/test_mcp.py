@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex, given `memvouch mcp` as docs/mcp.md says."""
+"""The real Claude Code and Codex, given `memvouch mcp` as docs/agents.md says."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The benchmarks behind docs/recall.md still run, read the public formats, and count what they say they count."""
+"""The benchmarks behind docs/benchmarks.md still run, read the public formats, and count what they say they count."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""The benchmark behind the curve in docs/compression.md still runs, and its yardsticks do what they say."""
+"""The benchmark behind the curve in docs/benchmarks.md still runs, and its yardsticks do what they say."""
 
 import json
 
