@@ -91,9 +91,10 @@ class View:
         self._counted, self._rendered = other._counted, other._rendered
         return self
 
-    def tokens_of(self, text: str, count: Count) -> int:
+    def tokens_of(self, text: str, count: Count, shortcut: Count | None = None) -> int:
+        """`shortcut` gives what `count` would, sooner."""
         if (tokens := self._counted.get((count, text))) is None:
-            tokens = self._counted[count, text] = count(text)
+            tokens = self._counted[count, text] = (shortcut or count)(text)
         return tokens
 
     def then(self, edit: Edit, proof: Proof) -> "View":
