@@ -182,6 +182,21 @@ class Database:
             connection.close()
 
 
+class TransientDatabase(Database):
+    """It touches no file. One connection serves every thread, so its user must do one thing at a time."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(1, thread_name_prefix="store")
+        self._connections = [sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)]
+        # A large sort would otherwise spill into a temporary file.
+        self._connection().execute("PRAGMA temp_store = MEMORY")
+        migrate(self._connection())
+        self._is_prepared = True
+
+    def _connection(self) -> sqlite3.Connection:
+        return self._connections[0]
+
+
 def _configure(connection: Connection) -> None:
     connection.execute("PRAGMA synchronous = NORMAL")
     # Space that is freed is overwritten, or erased text would stay in the file.
