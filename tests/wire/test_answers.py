@@ -169,6 +169,7 @@ def test_an_error_in_a_stream(wire, error):
         chunk({"content": "b"}) | {"usage": {"prompt_tokens": 1}},
         chunk({"content": "b"}) | {"x_groq": {"usage": {"prompt_tokens": 1}}},
         chunk({"content": "b"}) | {"error": {"message": "overloaded"}},
+        chunk({"content": "b"}) | {"timings": {"prompt_n": 1}},
     ],
 )
 def test_a_chunk_with_more_than_text_is_not_skimmed(event):
@@ -271,3 +272,10 @@ def test_an_overflow_in_a_stream_is_told_from_a_reply_that_mentions_one():
     error = {"type": "error", "code": "context_length_exceeded"}
     assert streamed(RESPONSES, [STREAMS[RESPONSES][0], error]).outcome == "context_overflow"
     assert streamed(CHAT, [chunk({"content": "Your prompt is too long."}, "stop")]).outcome == "complete"
+
+
+def test_llama_cpps_timings_stand_in_for_usage_that_was_not_asked_for():
+    last = chunk({"content": "Hi"}, "stop") | {"timings": {"cache_n": 11, "prompt_n": 1, "predicted_n": 2}}
+    assert streamed(CHAT, [last, DONE]).usage == Usage(input=12, cache_read=11, output=2)
+    assert streamed(CHAT, [last | {"usage": CHAT_USAGE}, DONE]).usage.input == 100
+    assert streamed(CHAT, [last | {"timings": {"prompt_n": 1}}, DONE]).usage == Usage()

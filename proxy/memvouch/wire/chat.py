@@ -17,7 +17,7 @@ from memvouch.wire.protocol import (
     open_turn,
     openai_usage,
 )
-from memvouch.wire.rawjson import Json, MalformedError, as_object, as_objects, as_text
+from memvouch.wire.rawjson import Json, MalformedError, as_count, as_object, as_objects, as_text
 
 _ROLES = {
     "system": Role.INSTRUCTION,
@@ -108,10 +108,20 @@ class _TextChunk(Struct, gc=False):
     choices: tuple[_TextChoice]
     usage: None = None
     x_groq: None = None
+    timings: None = None
     error: None = None
 
 
 _read_text_chunk = msgspec.json.Decoder(_TextChunk).decode
+
+
+def _timed(timings: Json) -> Json | None:
+    """llama.cpp gives its counts in this form even where the client has not asked for `usage`."""
+    cached, read = as_count(timings.get("cache_n")), as_count(timings.get("prompt_n"))
+    if cached is None or read is None:
+        return None
+    usage = {"prompt_tokens": cached + read, "completion_tokens": timings.get("predicted_n")}
+    return usage | {"prompt_tokens_details": {"cached_tokens": cached}}
 
 
 class _Chunks(Assembler):
@@ -134,6 +144,8 @@ class _Chunks(Assembler):
     def take(self, event: Json) -> None:
         if "usage" in event or "x_groq" in event:
             self._usage = event.get("usage") or as_object(event.get("x_groq")).get("usage") or self._usage
+        elif "timings" in event:
+            self._usage = _timed(as_object(event["timings"])) or self._usage
         if event.get("error"):
             self.failed = True
         choices = event.get("choices")
