@@ -1,4 +1,11 @@
-"""A request's way: identify, parse, edit, forward, receipt."""
+"""A model request's way from the entrance (`surfaces/front.py`) to its receipt.
+
+identify, parse   `Pipeline.handle`   who asks, in which partition, and of which upstream
+edit              `_Trip._edit`       capture, replay, plan, fold, recall, verify and commit, in `editor.py`
+forward           `_Trip._forward`    sends it, and a second time after a refusal that `recovery.py` can mend
+relay             `_Trip.run`         passes the answer on as it comes, in `relay.py`
+receipt           `_Trip._conclude`   whatever happened, and before the answer's last byte, in `closing.py`
+"""
 
 import asyncio
 import time
@@ -66,7 +73,9 @@ class Pipeline:
         job = await self._identify(leg, route.protocol, caller, sent if decoded is None else decoded)
         job.side_request |= job.options.side_job
         report.receipt = job.receipt
-        return await self._proxy(leg, job, sent, escort, report)
+        fold = self._fold_settings(job.options.partition, route.partition)
+        trip = _Trip(job, leg, escort, self._memory, fold, require_receipt=self._settings.require_receipts)
+        return await trip.run(sent, report)
 
     async def _identify(self, leg: Leg, protocol: Protocol, caller: Caller, body: bytes) -> Job:
         parsed, now, route = None, time.time(), leg.route
@@ -89,70 +98,95 @@ class Pipeline:
             over_quota=bool(caller.over_quota),
         )
 
-    async def _proxy(
-        self, leg: Leg, job: Job, sent: bytes, escort: Escort | None, report: Report
-    ) -> web.StreamResponse:
-        route, memory, original = leg.route, self._memory, job.body
-        fold = self._fold_settings(job.options.partition, route.partition)
-        editor, has_left, too_long = Editor(memory, fold), False, False
+    def _fold_settings(self, partition: str, in_path: str) -> FoldSettings:
+        keep_tokens = self._settings.value_for(partition, "keep_tokens", in_path)
+        return replace(self._settings.fold, keep_tokens=keep_tokens)
 
-        async def forward() -> aiohttp.ClientResponse:
-            if job.body is not original:
-                leg.headers.popall("Content-Encoding", None)
-            closing.begin(job)
-            return await leg.send(sent if job.body is original else job.body)
 
-        async def conclude(answer: Answer) -> bool:
-            if escort:
-                await escort.conclude(job, answer, was_sent=has_left and (job.receipt.status or 200) < 300)
-            # A count of tokens is no reply, and is complete without one.
-            if route.replay_only and answer.outcome in ("unreadable_answer", "complete"):
-                answer = Answer("complete", answer.usage)
-            return await closing.conclude(job, Answer("context_overflow") if too_long else answer, memory)
+class _Trip:
+    """One request, from its edit to its receipt. It has an `escort` if it came with a key."""
 
-        async def conclude_answered(answer: Answer) -> None:
-            if not await conclude(answer) and self._settings.require_receipts:
-                raise closing.unreceipted()
+    def __init__(
+        self, job: Job, leg: Leg, escort: Escort | None, memory: Memory, fold: FoldSettings, *, require_receipt: bool
+    ) -> None:
+        self._job, self._leg, self._escort, self._memory, self._fold = job, leg, escort, memory, fold
+        self._editor, self._require_receipt = Editor(memory, fold), require_receipt
+        self._original, self._has_left, self._too_long = job.body, False, False
 
-        answer = None
+    async def run(self, sent: bytes, report: Report) -> web.StreamResponse:
+        """`sent` is the body as it came, before it was decoded."""
+        job, protocol = self._job, self._leg.route.protocol
         try:
-            if escort:
-                await escort.inspect(job.options.partition, original)
-            await editor.prepare(job)
-            if self._settings.require_receipts:
-                await closing.require_writable(memory)
-            if escort:
-                await escort.reserve(job)
+            await self._edit()
             report.prepared()
-            job.receipt.added_us, has_left = round(report.added * 1e6), True
-            head = await _error_body(answer := await forward())
-            if head and await recovery.mend(job, _decoded(answer, head), memory, fold):
-                answer.close()
-                head = await _error_body(answer := await forward())
-            too_long = bool(head) and says_too_long(_decoded(answer, head))
-        except RefusalError as error:
-            job.receipt.status = error.status
-            await conclude(Answer(error.code))
-            if not has_left:
-                error.headers["x-memvouch-receipt"] = job.receipt.id
-                raise
-            response = error.response(route.protocol)
-            response.headers.update(_headers(job.receipt))
-            return response
+            job.receipt.added_us, self._has_left = round(report.added * 1e6), True
+            answer, head = await self._forward(sent)
+        except RefusalError as refusal:
+            return await self._refuse(refusal)
         except (Exception, asyncio.CancelledError) as error:
-            if answer:
-                answer.close()
-            editor.abandon(job)
-            await conclude(
-                Answer("client_disconnected" if isinstance(error, asyncio.CancelledError) else "interrupted")
-            )
+            self._editor.abandon(job)
+            hung_up = isinstance(error, asyncio.CancelledError)
+            await self._conclude(Answer("client_disconnected" if hung_up else "interrupted"))
             raise
         job.receipt.status = answer.status
-        listener = relay.Listener(route.protocol, answer, escort.tap if escort else None)
-        return await relay.relay(leg.request, answer, _headers(job.receipt), listener, conclude_answered, head)
+        listener = relay.Listener(protocol, answer, self._escort.tap if self._escort else None)
+        return await relay.relay(self._leg.request, answer, _headers(job.receipt), listener, self._answered, head)
 
-    def _fold_settings(self, partition: str, in_path: str) -> FoldSettings:
-        return replace(self._settings.fold, keep_tokens=self._settings.value_for(partition, "keep_tokens", in_path))
+    async def _edit(self) -> None:
+        if self._escort:
+            await self._escort.inspect(self._job.options.partition, self._original)
+        await self._editor.prepare(self._job)
+        if self._require_receipt:
+            await closing.require_writable(self._memory)
+        if self._escort:
+            await self._escort.reserve(self._job)
+
+    async def _forward(self, sent: bytes) -> tuple[aiohttp.ClientResponse, bytes]:
+        """The answer, and what has been read of it."""
+        answer = await self._send(sent)
+        try:
+            head = await _error_body(answer)
+            if head and await recovery.mend(self._job, _decoded(answer, head), self._memory, self._fold):
+                answer.close()
+                head = await _error_body(answer := await self._send(sent))
+        except BaseException:
+            answer.close()
+            raise
+        self._too_long = bool(head) and says_too_long(_decoded(answer, head))
+        return answer, head
+
+    async def _send(self, sent: bytes) -> aiohttp.ClientResponse:
+        if is_edited := self._job.body is not self._original:
+            self._leg.headers.popall("Content-Encoding", None)
+        closing.begin(self._job)
+        return await self._leg.send(self._job.body if is_edited else sent)
+
+    async def _refuse(self, refusal: RefusalError) -> web.Response:
+        receipt = self._job.receipt
+        receipt.status = refusal.status
+        await self._conclude(Answer(refusal.code))
+        if not self._has_left:
+            refusal.headers["x-memvouch-receipt"] = receipt.id
+            raise refusal
+        response = refusal.response(self._leg.route.protocol)
+        response.headers.update(_headers(receipt))
+        return response
+
+    async def _answered(self, answer: Answer) -> None:
+        if not await self._conclude(answer) and self._require_receipt:
+            raise closing.unreceipted()
+
+    async def _conclude(self, answer: Answer) -> bool:
+        """Says whether the receipt is committed."""
+        job = self._job
+        if self._escort:
+            await self._escort.conclude(job, answer, was_sent=self._has_left and (job.receipt.status or 200) < 300)
+        if self._too_long:
+            answer = Answer("context_overflow")
+        elif self._leg.route.replay_only and answer.outcome in ("unreadable_answer", "complete"):
+            # A count of tokens is no reply, and is complete without one.
+            answer = Answer("complete", answer.usage)
+        return await closing.conclude(job, answer, self._memory)
 
 
 async def _error_body(answer: aiohttp.ClientResponse) -> bytes:

@@ -65,36 +65,22 @@ class Capturer:
         self._store, self.transcripts = store, Transcripts()
 
     async def read(self, scope: Scope, request: Request, origin: Origin, counter: Counter) -> Captured:
-        held = request.protocol.server_history(request.fields)
-        seed = identity.keyed(scope, request.protocol.name.encode(), origin.private_to.encode(), held.encode())
+        held = request.protocol.server_history(request.fields).encode()
+        seed = identity.keyed(scope, request.protocol.name.encode(), origin.private_to.encode(), held)
+        key, earlier, conversation, reused = await self._recognise(scope, seed, request, counter)
 
-        def recognise() -> tuple[bytes, Transcript | None, int]:
-            key = identity.keyed(scope, seed, request.opening)
-            return key, *self.transcripts.closest(key, request, scope.erasures)
-
-        # The first messages are read anew each time, and the rest only compared.
-        first = sum(map(len, request.fields.history[:3])) if request.fields.history else len(request.body)
-        key, earlier, shared = await offload(first // 10 + len(request.body) // 200, recognise)
-        known = earlier.items[:shared] if earlier else ()
-        unread = sum(map(len, request.raws[len(request.lead) + shared :]))
-        conversation = await offload(unread + shared, lambda: Conversation(request, known))
-
-        instruction = Role.INSTRUCTION
-        reused = min(sum([item.role is not instruction for item in known]), conversation.newest)
-        # An opening alone says too little about which conversation this is.
-        if not earlier or earlier.counted_with != counter.name or reused < 2:
-            reused, unread = 0, len(request.body)
         entries, trails = (list(earlier.entries[:reused]), list(earlier.trails[:reused])) if earlier else ([], [])
-        start = trails[-1] if trails else Trail("", held.encode())
+        start = trails[-1] if trails else Trail("", held)
         reader = Reader(scope, origin, start, one_off=conversation.is_one_off)
+        unread = sum([len(item.raw) for item in conversation.items[reused:]])
         drafts = await offload(unread, lambda: list(reader.drafts(conversation, reused, counter)))
 
         sources = [source for draft in drafts for source in draft.sources]
-        newest = sum(len(draft.sources) for draft in drafts[: conversation.newest - reused])
-        failure, new, slides = None, list[Source](), bool(reused and earlier and earlier.slides)
-        shared_whole = len(earlier.entries) if earlier else 0
+        newest = sum([len(draft.sources) for draft in drafts[: conversation.newest - reused]])
+        appended = earlier is not None and reused == len(earlier.entries)
+        failure, slides = None, bool(reused and earlier and earlier.slides)
         try:
-            linked = await self._linked(scope, start.parent, sources, appended=0 < reused == shared_whole)
+            linked = await self._linked(scope, start.parent, sources, appended=appended)
             new, realigned = await self._identify(scope, start.parent, sources, newest, origin, linked)
             slides |= realigned and not reused
         except StoreError as error:
@@ -131,6 +117,27 @@ class Capturer:
             cached_view=earlier.view if earlier and continued else None,
             failure=failure,
         )
+
+    async def _recognise(
+        self, scope: Scope, seed: bytes, request: Request, counter: Counter
+    ) -> tuple[bytes, Transcript | None, Conversation, int]:
+        """The conversation's key, its cached transcript, its items, and how many entries of the transcript hold."""
+
+        def look_up() -> tuple[bytes, Transcript | None, int]:
+            key = identity.keyed(scope, seed, request.opening)
+            return key, *self.transcripts.closest(key, request, scope.erasures)
+
+        # The first messages are read anew each time, and the rest only compared.
+        first = sum(map(len, request.fields.history[:3])) if request.fields.history else len(request.body)
+        key, earlier, shared = await offload(first // 10 + len(request.body) // 200, look_up)
+        known = earlier.items[:shared] if earlier else ()
+        unread = sum(map(len, request.raws[len(request.lead) + shared :]))
+        conversation = await offload(unread + shared, lambda: Conversation(request, known))
+        instruction = Role.INSTRUCTION
+        reused = min(sum([item.role is not instruction for item in known]), conversation.newest)
+        # An opening alone says too little about which conversation this is.
+        holds = earlier and earlier.counted_with == counter.name and reused >= 2
+        return key, earlier, conversation, reused if holds else 0
 
     async def _linked(self, scope: Scope, parent: str, sources: Sequence[Source], *, appended: bool) -> list[Source]:
         """An agent makes the same call with the same result again and again, and the earlier times do not matter."""
