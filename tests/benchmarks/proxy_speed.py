@@ -1,6 +1,6 @@
 """What the proxy adds to a request, beside a relay that only forwards bytes, before a provider that answers at once.
 
-    python -m tests.benchmarks.proxy_speed [--only step stream chat first load stall] [--requests 100] [--seed 0]
+    python -m tests.benchmarks.proxy_speed [--only step stream chat first load stall_steps ...] [--requests 100] [--seed 0]
 
 All traffic is generated, and docs/benchmarks.md says what each measure is. The provider, the relay and
 `memvouch serve` are three processes on loopback. It prints one line of JSON for each measure.
@@ -8,6 +8,7 @@ All traffic is generated, and docs/benchmarks.md says what each measure is. The 
 
 import argparse
 import asyncio
+import base64
 import io
 import itertools
 import json
@@ -26,7 +27,7 @@ from aiohttp import web
 from memvouch.cli import serve
 
 PATH = "/v1/chat/completions"
-WARM_UP, HISTORY_BYTES, MEMORIES, CLIENTS, LOAD_SECONDS = 3, 400_000, 400, 200, 5
+WARM_UP, MEMORIES, CLIENTS, LOAD_SECONDS = 3, 400, 200, 5
 USAGE = {"prompt_tokens": 1, "completion_tokens": 1}
 PEOPLE = ("Ana", "Bruno", "Chen", "Dara", "Emil", "Farah", "Goran", "Hana")
 DEEDS = ("repaired", "painted", "sold", "borrowed", "photographed", "measured", "ordered", "delivered")
@@ -209,16 +210,28 @@ async def load(relay, proxy, chance):
     return {"per_second": rate, "of_relay": 2 * rate / (before + after), "failed": failed}
 
 
-async def stall(proxy, chance, megabytes):
+def large(shape, chance, size):
+    """A history of `size` bytes: of many steps, or with nearly all of that in one image or one tool output."""
+    if shape == "steps":
+        return run_of(chance, size)
+    history = run_of(chance, 1)
+    if shape == "output":
+        history[-1]["content"] *= int(size / len(history[-1]["content"]))
+        return history
+    url = f"data:image/png;base64,{base64.b64encode(chance.randbytes(int(size * 3 / 4))).decode()}"
+    return [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}, *history]
+
+
+async def stall(proxy, chance, shape, megabytes):
     """How long the smallest request waits while a very large one is taken in, and then its next step."""
-    bodies, figures = growing(chance, run_of(chance, megabytes * 1e6)), {}
+    bodies, figures = growing(chance, large(shape, chance, megabytes * 1e6)), {}
     for name in ("first", "next"):
-        sending, waits = asyncio.create_task(proxy.send(next(bodies), "large")), []
+        sending, waits = asyncio.create_task(proxy.send(next(bodies), shape)), []
         while not sending.done():
             asked = time.perf_counter()
             await proxy.read("/healthz")
             waits.append((time.perf_counter() - asked) * 1000)
-            await asyncio.sleep(0.002)
+            await asyncio.sleep(0.005)
         figures |= {f"{name}_ms": (await sending)[0], f"{name}_median_wait_ms": median(waits)}
         figures[f"{name}_longest_wait_ms"] = max(waits)
     return figures
@@ -228,15 +241,15 @@ async def measure(name, relay, proxy, arguments):
     count, chance = arguments.requests, random.Random(f"{arguments.seed} {name}")
     if name == "load":
         return await load(relay, proxy, chance)
-    if name == "stall":
-        return await stall(proxy, chance, arguments.megabytes)
+    if name.startswith("stall_"):
+        return await stall(proxy, chance, name.removeprefix("stall_"), arguments.megabytes)
+    history = growing(chance, run_of(chance, arguments.history_megabytes * 1e6))
     if name == "first":
-        bodies, fresh = growing(chance, run_of(chance, HISTORY_BYTES)), (f"first {n}" for n in itertools.count())
-        return await latency(relay, proxy, bodies, max(2, count // 10), fresh)
+        return await latency(relay, proxy, history, max(2, count // 10), (f"first {n}" for n in itertools.count()))
     if name == "chat":
         await remember(proxy, chance)
-    bodies = {"step": growing(chance, run_of(chance, HISTORY_BYTES)), "stream": short_runs(chance)}
-    return await latency(relay, proxy, bodies.get(name) or questions(chance), count, itertools.repeat(name))
+    bodies = {"step": history, "stream": short_runs(chance), "chat": questions(chance)}
+    return await latency(relay, proxy, bodies[name], count, itertools.repeat(name))
 
 
 async def main(arguments):
@@ -258,11 +271,12 @@ async def main(arguments):
 
 
 if __name__ == "__main__":
-    measures = "step", "stream", "chat", "first", "load", "stall"
+    measures = "step", "stream", "chat", "first", "load", "stall_steps", "stall_image", "stall_output"
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=measures, default=measures)
     parser.add_argument("--requests", type=int, default=100, help="how many are timed for each measure, at least 2")
-    parser.add_argument("--megabytes", type=float, default=30, help="the size of the history in `stall`")
+    parser.add_argument("--megabytes", type=float, default=30, help="the size of the request in each `stall`")
+    parser.add_argument("--history-megabytes", type=float, default=0.4, help="its size in `step` and `first`")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--port", type=int, help=argparse.SUPPRESS)
     parser.add_argument("--upstream", help=argparse.SUPPRESS)
