@@ -83,6 +83,19 @@ async def test_confirming_makes_a_proposal_the_users_and_each_decision_can_be_un
     assert (await proxy.api(f"/proposals/{proposal['id']}", {"state": "open"}, partition="other")).status == 404
 
 
+async def test_a_text_that_was_masked_is_the_same_text_when_it_is_sent_again(proxy, get):
+    said = {"text": "The roofer's portal is at https://ana:hunter2hunter2@roof.example.com."}
+    await proxy.chat("Any ideas?", "I recommend cedar shingle for the roof.")
+    [proposal] = (await get("/proposals"))["items"]
+
+    for _ in range(2):
+        accepted = await get(f"/proposals/{proposal['id']}", {"state": "accepted", **said})
+
+    assert (await get(f"/sources/{accepted['note']}"))["status"] == "masked"
+    note = await proxy.remember(said["text"])
+    assert (await proxy.api(f"/sources/{note}/correct", said)).status == 400
+
+
 async def test_the_graph_marks_states_and_gives_only_what_is_in_view(proxy, get, monkeypatch):
     assert (await get("/graph"))["nodes"] == []
     await proxy.remember("The launch is on the 15th.", {"topic": "launch"})

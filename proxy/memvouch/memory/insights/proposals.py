@@ -105,7 +105,9 @@ async def decide(
         note = await memory.remember(partition, Note(text=said, metadata=confirms, private_to=source.private_to))
     if was.state == State.REJECTED:
         await memory.forgetting.restore(partition, [id_])
-    if dropped := [id_] * (state is State.REJECTED) + ([old.id] if old else []):
+    # A text that is sent again gives the same note, though it differs from what was stored if that was masked.
+    is_replaced = not (note and old and note.id == old.id)
+    if dropped := [id_] * (state is State.REJECTED) + ([old.id] if old and is_replaced else []):
         await memory.forgetting.forget(partition, Forget(ids=dropped, soft=True))
     await tables.decide(memory.store.sql, scope, id_, Decision(state, note.id if note else ""), SAVE_PATIENCE)
     return _decided(source, state, note)

@@ -5,9 +5,11 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from memvouch.evidence import secrets
 from memvouch.evidence.sources import Authority, Kind, Scope, Source
 from memvouch.memory.insights import loading
 from memvouch.memory.journal import SAVE_PATIENCE
+from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory, Note
 from memvouch.store import Store
 from memvouch.store.facts import Fact, Finder, Finding, State
@@ -55,7 +57,7 @@ async def correct(memory: Memory, partition: str, old: Source, text: str) -> Sou
     """Saves a note that replaces all of `old`, whether or not the rules could tell that it does."""
     if old.authority is not Authority.USER or old.kind not in (Kind.MESSAGE, Kind.NOTE):
         raise NotCorrectableError("only the user's messages and notes can be corrected; forget this, or save a note")
-    if text.strip() == old.text.strip():
+    if (await offload(len(text), lambda: secrets.mask(text)))[0].strip() == old.text.strip():
         raise NotCorrectableError("`text` is what the source says already")
     later = old.observed_at + 1 if old.observed_at >= time.time() else None
     note = Note(
