@@ -82,12 +82,12 @@ class BaseClient:
         return other
 
     def _request(self, call: Call[Any]) -> tuple[str, dict[str, str], bytes | None]:
-        query, headers = urlencode(_given(call.query)), dict(self._headers)
+        query, headers = urlencode(given(call.query)), dict(self._headers)
         if self.partition:
             headers["X-Memvouch-Partition"] = quote(self.partition)
         content = call.form
         if call.body is not None:
-            content = "application/json", msgspec.json.encode(_given(call.body), enc_hook=_dumped)
+            content = "application/json", msgspec.json.encode(given(call.body), enc_hook=_dumped)
         if content:
             headers["Content-Type"] = content[0]
         return f"{self.url}/memvouch/v1{call.route}{'?' * bool(query)}{query}", headers, content and content[1]
@@ -141,7 +141,8 @@ def iso(moment: Any) -> Any:
     return moment.isoformat() if isinstance(moment, date) else moment
 
 
-def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """As they are sent: without None, and with times in ISO 8601."""
     return {name: iso(value) for name, value in values.items() if value is not None}
 
 

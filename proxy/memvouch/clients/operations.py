@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from memvouch.clients import replies
-from memvouch.clients.calls import Call, iso
+from memvouch.clients.calls import Call, given, iso
 from memvouch.clients.errors import NotFoundError
 from memvouch.clients.replies import Page, Signed
 
@@ -265,10 +265,9 @@ def _form(content: bytes, fields: Json) -> tuple[str, bytes]:
     def part(disposition: str, value: bytes) -> bytes:
         return f"--{boundary}\r\nContent-Disposition: form-data; {disposition}\r\n\r\n".encode() + value + b"\r\n"
 
-    texts = {name: iso(value) for name, value in fields.items() if value is not None}
     parts = [
         part(f'name="{name}"', value.encode() if isinstance(value, str) else msgspec.json.encode(value))
-        for name, value in texts.items()
+        for name, value in given(fields).items()
     ]
     parts.append(part('name="file"; filename=""', content))
     return f"multipart/form-data; boundary={boundary}", b"".join([*parts, f"--{boundary}--\r\n".encode()])

@@ -126,7 +126,7 @@ class _Audit:
         self._root_then, self._forks = None if self._earlier and self._earlier.size else merkle.EMPTY, dict[str, int]()
 
     def _check_checkpoint(self, what: str, signed: Json, keys: Keys) -> bool:
-        if problem := findings.untrusted(signed) if signed["key_id"] not in keys else signing.problem(signed, keys):
+        if problem := findings.checkpoint_problem(signed, keys):
             self._report.fail("bad_checkpoint", f"{what}: {problem}")
         return not problem
 

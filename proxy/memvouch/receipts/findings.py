@@ -52,6 +52,11 @@ def untrusted(signed: Mapping[str, Any]) -> str:
     return f"it is signed with an unknown key, {signed.get('key_id')}, which no trusted key vouches for"
 
 
+def checkpoint_problem(signed: Mapping[str, Any], keys: Keys) -> str:
+    """Empty if there is none."""
+    return signing.problem(signed, keys) if signed["key_id"] in keys else untrusted(signed)
+
+
 def _fork(entry: Mapping[str, Any]) -> str:
     said = f"the log forked here at {entry.get('time')}, and goes on as {entry.get('log')}"
     if isinstance(lost := entry.get("abandoned"), dict):

@@ -78,9 +78,7 @@ class Inspection:
         if not (checkpoint := checkpoints.read(head.checkpoint)):
             self.report.fail("bad_checkpoint", "the checkpoint cannot be read")
             return
-        signed = msgspec.json.decode(head.checkpoint)
-        known = checkpoint.key_id in self._keys
-        if problem := signing.problem(signed, self._keys) if known else findings.untrusted(signed):
+        if problem := findings.checkpoint_problem(msgspec.json.decode(head.checkpoint), self._keys):
             self.report.fail("bad_checkpoint", f"the checkpoint: {problem}")
         elif is_own:
             self.report.checkpoint = checkpoint

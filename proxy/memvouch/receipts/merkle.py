@@ -86,10 +86,8 @@ def is_consistent(earlier: int, earlier_root: bytes, size: int, root: bytes, pat
         return not path and (earlier, earlier_root) in ((0, EMPTY), (size, root))
     hashes = path if earlier & earlier - 1 else [earlier_root, *path]
     level = (earlier & -earlier).bit_length() - 1
-    return bool(hashes) and _climb(hashes[0], earlier - 1 >> level, size - 1 >> level, hashes[1:]) == (
-        earlier_root,
-        root,
-    )
+    reached = _climb(hashes[0], earlier - 1 >> level, size - 1 >> level, hashes[1:]) if hashes else None
+    return reached == (earlier_root, root)
 
 
 def _climb(start: bytes, node: int, last: int, path: Sequence[bytes]) -> tuple[bytes, bytes] | None:

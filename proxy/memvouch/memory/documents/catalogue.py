@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct
@@ -119,9 +120,7 @@ class Catalogue:
         return [found[id_] for id_ in ids if id_ in found]
 
     async def statements(self, partition: str) -> list[Statement]:
-        return (
-            await self._read(partition, lambda db, scope: reading.statements(db, scope, time.time()), heavy=True) or []
-        )
+        return await self._read(partition, partial(reading.statements, now=time.time()), heavy=True) or []
 
     async def traits(self, partition: str, ids: Sequence[str]) -> Traits:
         if not (ids and (scope := await self._journal.find_scope(partition))):

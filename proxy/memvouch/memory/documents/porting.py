@@ -53,9 +53,8 @@ async def add(store: Store, scope: Scope, record: Record) -> set[str]:
         writing.lock(db, scope)
         key = reading.name_key(db, scope.tenant, labels.name or f"\0{record.document.id}")
         listed = [each for each, _ in reading.owners(db, scope, ids).values()]
-        for other in filter(
-            None, (reading.by_id(db, scope, record.document.id), reading.by_key(db, scope, key), *listed)
-        ):
+        held = reading.by_id(db, scope, record.document.id), reading.by_key(db, scope, key), *listed
+        for other in filter(None, held):
             if reading.is_live(scope, other):
                 return set(ids).difference(reading.all_sources(db, scope, other.id))
             writing.drop(db, scope.number, other.id)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -77,11 +78,9 @@ class Documents(Catalogue):
     async def _index(self, scope: Scope, notes: Sequence[Source]) -> None:
         """A note is in the profile as soon as it is saved, or else when the queue gets to it."""
         analysed = await offload(sum(map(analysis.effort, notes)), lambda: [analysis.analyse(scope, n) for n in notes])
-        try:
+        with suppress(StoreError):
             await self._store.index.add(analysed, PATIENCE)
             await indexer.compare_some(self._store, scope, PATIENCE)
-        except StoreError:
-            return
 
     async def _write(self, scope: Scope, work: Callable[[Connection], T]) -> T:
         def write(db: Connection) -> T:

@@ -42,12 +42,8 @@ def lay_out(
             same.popleft()
             layout.kept.append(slot)
         else:
-            about = (
-                Authority.USER if kind is Kind.NOTE else document.authority,
-                Lane.EXPLICIT,
-                kind,
-                document.observed_at,
-            )
+            authority = Authority.USER if kind is Kind.NOTE else document.authority
+            about = authority, Lane.EXPLICIT, kind, document.observed_at
             status = Status.MASKED if piece.masked else Status.STORED
             source = Source(id_, piece.text, *about, status, private_to=document.private_to, link=hashed)
             layout.new.append((slot, source))

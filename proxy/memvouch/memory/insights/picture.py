@@ -12,7 +12,7 @@ from memvouch.memory.insights import account, loading
 from memvouch.memory.insights.account import Cited
 from memvouch.receipts.receipt import Outline, Receipt
 from memvouch.store import Store, StoredReceipt
-from memvouch.store.sql import insights_requests
+from memvouch.store.sql import conversations
 
 _MOST_SOURCES = 5000
 # What a message costs beside its text, in characters.
@@ -59,7 +59,7 @@ async def of(store: Store, scope: Scope, stored: StoredReceipt) -> Picture:
         # An erased edit has lost its text, and its proof still says what this request left out.
         view = View(view.then(edit, proof).edit, view.proof.then(proof) if edit.parent else proof)
     if outline := receipt.outline:
-        ids = await insights_requests.path(store.sql, scope, outline.first, outline.last, _MOST_SOURCES)
+        ids = await conversations.path(store.sql, scope, outline.first, outline.last, _MOST_SOURCES)
     else:
         ids = [*(id_ for cover in view.proof.removed for id_ in cover.sources), *view.proof.elided]
     cited = (id_ for own in view.edit.cited.values() for id_ in own)

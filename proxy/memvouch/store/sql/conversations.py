@@ -1,4 +1,4 @@
-"""Finds the sources of a conversation that was sent to the memory API."""
+"""Finds the sources of a conversation: by the link that the memory API gave them, or by their parents."""
 
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Status
 from memvouch.store.sql import Connection, Sql
@@ -17,3 +17,16 @@ async def held(sql: Sql, scope: Scope, link: bytes) -> dict[str, Source]:
         }
 
     return await sql.within(scope).read(read, heavy=True)
+
+
+async def path(sql: Sql, scope: Scope, first: str, last: str, limit: int) -> list[str]:
+    """The ids of a conversation's sources, in order. It starts later if retention has taken one, or past `limit`."""
+    query = """WITH RECURSIVE path (id, parent, depth) AS (
+                   SELECT id, parent, 1 FROM sources WHERE scope = ? AND id = ?
+                   UNION ALL
+                   SELECT sources.id, sources.parent, depth + 1 FROM path
+                   CROSS JOIN sources ON sources.scope = ? AND sources.id = path.parent
+                   WHERE path.id != ? AND depth < ?)
+               SELECT id FROM path ORDER BY depth DESC"""
+    found = await sql.within(scope).rows(query, (scope.number, last, scope.number, first, limit), heavy=True)
+    return [id_ for (id_,) in found]

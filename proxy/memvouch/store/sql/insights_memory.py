@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Connection, Sql
+from memvouch.store.sql.rows import VISIBLE
 
-_VISIBLE = "status NOT IN ('withheld', 'erased')"
 _SCANNED = 20_000
 
 
@@ -52,7 +52,7 @@ def _before(db: Connection, scope: Scope, before: str) -> int:
 
 def _page(db: Connection, scope: Scope, condition: str, values: Sequence[Any], before: str, limit: int) -> Page:
     """A condition that few sources meet would have every row read, so one page looks only so far."""
-    among = f"FROM sources WHERE scope = {scope.number:d} AND {_VISIBLE} AND number < {_before(db, scope, before):d}"
+    among = f"FROM sources WHERE scope = {scope.number:d} AND {VISIBLE} AND number < {_before(db, scope, before):d}"
     query = f"SELECT number, id {among} ORDER BY number DESC LIMIT 1 OFFSET {_SCANNED - 1}"
     floor, last = db.execute(query).fetchone() or (0, "")
     query = f"SELECT id {among} AND number >= {floor:d} AND {condition} ORDER BY number DESC LIMIT ?"
@@ -74,7 +74,7 @@ async def listed(sql: Sql, scope: Scope, only: Filter, before: str, limit: int) 
             return _page(db, scope, condition, list(equal.values()), before, limit)
         # These have indexes of their own.
         query = f"""SELECT id FROM sources WHERE number IN ({lapsing if only.lapsing else saved}) AND +scope = ?
-                    AND number < ? AND {_VISIBLE} AND {condition} ORDER BY number DESC LIMIT ?"""
+                    AND number < ? AND {VISIBLE} AND {condition} ORDER BY number DESC LIMIT ?"""
         values = scope.number, _before(db, scope, before), *equal.values(), limit + 1
         return _cut([id_ for (id_,) in db.execute(query, values).fetchall()], limit)
 
@@ -92,7 +92,7 @@ async def decided(sql: Sql, scope: Scope, state: str, before: str, limit: int) -
     """With the id of each one's note."""
     query = f"""SELECT id, note FROM proposals
                 CROSS JOIN sources ON sources.scope = proposals.scope AND sources.id = proposals.source
-                WHERE proposals.scope = ? AND state = ? AND number < ? AND {_VISIBLE} ORDER BY number DESC LIMIT ?"""
+                WHERE proposals.scope = ? AND state = ? AND number < ? AND {VISIBLE} ORDER BY number DESC LIMIT ?"""
 
     def read(db: Connection) -> dict[str, str]:
         return dict(db.execute(query, (scope.number, state, _before(db, scope, before), limit + 1)).fetchall())
@@ -115,7 +115,7 @@ async def decide(sql: Sql, scope: Scope, source: str, made: Decision, patience: 
     await sql.within(scope).write(lambda db: db.execute(query, values), patience, synced=True)
 
 
-_SAVED = f"""sources INDEXED BY sources_saved WHERE scope = :scope AND lane = 'explicit' AND {_VISIBLE}
+_SAVED = f"""sources INDEXED BY sources_saved WHERE scope = :scope AND lane = 'explicit' AND {VISIBLE}
              AND NOT EXISTS (SELECT 1 FROM facts WHERE facts.source = sources.number)"""
 _FACTS = """SELECT id, start, stop, facts.observed_at, facts.number, lineage,
                 (SELECT min(number) FROM passages WHERE source = facts.source AND passages.stop > facts.start), NULL

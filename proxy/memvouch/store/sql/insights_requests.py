@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Sql
+from memvouch.store.sql.conversations import path as path
 from memvouch.store.sql.insights_counting import DAY, WHOLE_TENANT, Sums
 
 Grouping = Literal["step", "model", "caller", "scope"]
@@ -108,16 +108,3 @@ async def listed(
                 (SELECT number FROM counted_requests WHERE {where} {older} ORDER BY number DESC LIMIT ?)
                 ORDER BY number DESC"""
     return [Listed(*row) for row in await sql.rows(query, (*values, *[before] * bool(before), limit), heavy=True)]
-
-
-async def path(sql: Sql, scope: Scope, first: str, last: str, limit: int) -> list[str]:
-    """The ids of a conversation's sources, in order. It starts later if retention has taken one, or past `limit`."""
-    query = """WITH RECURSIVE path (id, parent, depth) AS (
-                   SELECT id, parent, 1 FROM sources WHERE scope = ? AND id = ?
-                   UNION ALL
-                   SELECT sources.id, sources.parent, depth + 1 FROM path
-                   CROSS JOIN sources ON sources.scope = ? AND sources.id = path.parent
-                   WHERE path.id != ? AND depth < ?)
-               SELECT id FROM path ORDER BY depth DESC"""
-    found = await sql.within(scope).rows(query, (scope.number, last, scope.number, first, limit), heavy=True)
-    return [id_ for (id_,) in found]

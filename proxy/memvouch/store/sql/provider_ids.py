@@ -5,8 +5,10 @@ from collections.abc import Collection
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Connection, Sql
+from memvouch.store.sql.rows import among
 
-_AT_ONCE = 500
+# To hash more ids than this takes milliseconds.
+_HEAVY = 500
 
 
 def _hashes(scope: Scope, upstream: str, ids: Collection[str]) -> list[bytes]:
@@ -23,10 +25,7 @@ async def add(sql: Sql, scope: Scope, upstream: str, ids: Collection[str], patie
 async def owns_all(sql: Sql, scope: Scope, upstream: str, ids: Collection[str]) -> bool:
     def work(db: Connection) -> bool:
         hashes = _hashes(scope, upstream, ids)
-        for some in (hashes[at : at + _AT_ONCE] for at in range(0, len(hashes), _AT_ONCE)):
-            query = f"SELECT count(*) FROM provider_ids WHERE scope = ? AND hash IN ({', '.join('?' * len(some))})"
-            if db.execute(query, (scope.number, *some)).fetchone()[0] < len(some):
-                return False
-        return True
+        query = "SELECT 1 FROM provider_ids WHERE scope = ? AND hash IN (%s)"
+        return len(list(among(db, query, hashes, scope.number))) == len(hashes)
 
-    return await sql.within(scope).read(work, heavy=len(ids) > _AT_ONCE)
+    return await sql.within(scope).read(work, heavy=len(ids) > _HEAVY)

@@ -4,7 +4,6 @@ from collections import Counter
 
 from msgspec import Struct
 
-from memvouch.store.database import Database
 from memvouch.store.sql import Connection, Sql
 
 
@@ -19,8 +18,7 @@ class Sizes(Struct, frozen=True):
 async def measure(sql: Sql, tenant: str, before: Sizes) -> Sizes:
     """Reads only what has been stored since `before`, unless something has gone."""
     # SQLite's `length` of a text counts characters, and stops at a NUL.
-    size = "length(CAST({} AS BLOB))" if isinstance(sql, Database) else "octet_length({})"
-    query = f"""SELECT scope, sum({size.format("text")} + coalesce({size.format("metadata")}, 0))
+    query = """SELECT scope, sum(length(CAST(text AS BLOB)) + coalesce(length(CAST(metadata AS BLOB)), 0))
                 FROM sources WHERE scope IN (SELECT number FROM scopes WHERE tenant = ?) AND number > ? AND number <= ?
                 GROUP BY scope"""
 

@@ -1,4 +1,8 @@
-"""The store that needs no set-up: one SQLite file."""
+"""The store that needs no set-up: one SQLite file.
+
+Most of it is in `store/sql/`, which PostgreSQL shares. Here is what SQLite does in its own way. `blanking`, `facts`,
+`insertion`, `passages`, `rows`, `scopes`, `sweep` and `transfers` hold no code: they are old names of modules there.
+"""
 
 from collections.abc import Callable
 from pathlib import Path

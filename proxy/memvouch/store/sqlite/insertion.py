@@ -1,3 +1,3 @@
-"""For programs that import these names from here."""
+"""Only an old name of `store/sql/insertion.py`, kept for the programs that import it."""
 
 from memvouch.store.sql.insertion import *  # noqa: F403

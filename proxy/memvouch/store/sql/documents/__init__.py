@@ -11,9 +11,9 @@ from typing import Any
 from msgspec import Struct
 
 from memvouch.evidence.sources import Authority
-from memvouch.store.sql import Connection
+from memvouch.store.sql import Connection, rows
 
-ALL, _AT_ONCE = (1 << 31) - 1, 500
+ALL = (1 << 31) - 1
 
 
 class State(StrEnum):
@@ -95,7 +95,5 @@ COLUMNS = Document.__struct_fields__[:-1]
 
 
 def among(db: Connection, query: str, first: Sequence[Any], values: Sequence[Any]) -> Iterator[Any]:
-    """`query` has `{}` in the place of the list, after the values in `first`."""
-    for at in range(0, len(values), _AT_ONCE):
-        some = values[at : at + _AT_ONCE]
-        yield from db.execute(query.format(", ".join("?" * len(some))), (*first, *some)).fetchall()
+    """An older form of `rows.among`, with `{}` for the list, kept for the programs that import it."""
+    return rows.among(db, query.replace("%", "%%").format("%s"), values, *first)

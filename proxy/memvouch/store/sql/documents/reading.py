@@ -9,14 +9,14 @@ import msgspec
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.sql import Connection
-from memvouch.store.sql.documents import ALL, COLUMNS, Document, Labels, Slot, Statement, among
+from memvouch.store.sql.documents import ALL, COLUMNS, Document, Labels, Slot, Statement
+from memvouch.store.sql.rows import SCOPE, SCOPE_WIDTH, among
 
 _FIELDS = ", ".join([*(f"d.{name}" for name in COLUMNS), "h.status", "h.text", "h.topic", "h.metadata"])
 _FROM = "documents d JOIN sources h ON h.scope = d.scope AND h.id = d.head"
 _LIVE = "h.status = 'withheld' AND d.status != 'deleting'"
 _SLOT = "p.source, p.position, p.digest, p.line, p.page, p.heading"
-_SCOPE = "c.number, c.tenant, c.partition, c.key, c.secret, c.generation, c.erasures"
-_SCOPE_WIDTH, _SLOT_WIDTH = _SCOPE.count(",") + 1, _SLOT.count(",") + 1
+_SLOT_WIDTH = _SLOT.count(",") + 1
 _FORGOTTEN = "EXISTS (SELECT 1 FROM forgotten f WHERE f.source = s.number)"
 _STATE = f"CASE WHEN s.status = 'erased' THEN 'erased' WHEN {_FORGOTTEN} THEN 'forgotten' ELSE '' END"
 _PARTS = """document_sources p JOIN sources s ON s.scope = p.scope AND s.id = p.source
@@ -130,9 +130,9 @@ def owners(db: Connection, scope: Scope, sources: Sequence[str]) -> dict[str, tu
     """For those that are parts: the document, and the place if they are in the version that can be read."""
     query = f"""SELECT {_SLOT}, p.version, {_FIELDS} FROM {_FROM}
                 JOIN document_sources p ON p.scope = d.scope AND p.document = d.id
-                WHERE p.scope = ? AND p.source IN ({{}})"""
+                WHERE p.scope = ? AND p.source IN (%s)"""
     found = {}
-    for row in among(db, query, [scope.number], sources):
+    for row in among(db, query, sources, scope.number):
         document, slot = _document(row[_SLOT_WIDTH + 1 :]), Slot(*row[:_SLOT_WIDTH])
         is_current = row[_SLOT_WIDTH] == document.version and document.status != "deleting"
         found[slot.source] = document, slot if is_current else None
@@ -163,11 +163,11 @@ def left_behind(db: Connection, scope: Scope, erased: Sequence[str]) -> list[str
 
 def due(db: Connection, now: float) -> tuple[Scope, Document] | None:
     """One that waits to be read or deleted, and that nobody is working on."""
-    query = f"""SELECT {_SCOPE}, {_FIELDS} FROM {_FROM} JOIN scopes c ON c.number = d.scope
+    query = f"""SELECT {SCOPE}, {_FIELDS} FROM {_FROM} JOIN scopes ON scopes.number = d.scope
                 WHERE d.status IN ('queued', 'extracting', 'deleting') AND d.leased_until <= ?
                 ORDER BY d.leased_until LIMIT 1"""
     row = db.execute(query, (now,)).fetchone()
-    return (Scope(*row[:_SCOPE_WIDTH]), _document(row[_SCOPE_WIDTH:])) if row else None
+    return (Scope(*row[:SCOPE_WIDTH]), _document(row[SCOPE_WIDTH:])) if row else None
 
 
 def retired(db: Connection, before: float, most_versions: int) -> tuple[Scope, list[str]] | None:
@@ -176,7 +176,7 @@ def retired(db: Connection, before: float, most_versions: int) -> tuple[Scope, l
                WHERE retired_at IS NOT NULL GROUP BY scope, document"""
     ripe = Counter(row[0] for row in db.execute(query).fetchall() if row[1] < before or row[2] > most_versions)
     for number, _ in ripe.most_common(1):
-        scope = Scope(*db.execute(f"SELECT {_SCOPE} FROM scopes c WHERE c.number = ?", (number,)).fetchone())
+        scope = Scope(*db.execute(f"SELECT {SCOPE} FROM scopes WHERE number = ?", (number,)).fetchone())
         query = "SELECT source FROM document_sources WHERE scope = ? AND retired_at IS NOT NULL"
         return scope, [source for (source,) in db.execute(query, (number,)).fetchall()]
     return None

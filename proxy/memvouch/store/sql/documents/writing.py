@@ -7,8 +7,8 @@ from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source, Stat
 from memvouch.store import StaleError
 from memvouch.store.sql import Connection
 from memvouch.store.sql.documents import COLUMNS, Document, Labels, Slot
+from memvouch.store.sql.insertion import insert_sources
 
-_SOURCE = ("id", "text", "authority", "lane", "kind", "observed_at", "status", "shared", "private_to", "parent", "link")
 _ROWS = "FROM document_sources WHERE scope = ? AND document = ? AND role = ?"
 # The role of a file's pieces while they arrive beside an earlier file, which has yet to be read.
 STAGED = "staged"
@@ -43,12 +43,6 @@ def extend_lease(db: Connection, scope: Scope, document: Document, until: float)
     return db.execute(query, (until, scope.number, document.id, document.ticket)).rowcount > 0
 
 
-def _insert_sources(db: Connection, scope: Scope, sources: Sequence[Source]) -> None:
-    names = *_SOURCE, "topic", "metadata"
-    query = f"INSERT INTO sources (scope, {', '.join(names)}) VALUES (?{', ?' * len(names)})"
-    db.executemany(query, [(scope.number, *_values(source, names)) for source in sources])
-
-
 def insert_slots(db: Connection, scope: Scope, document: Document, slots: Sequence[Slot], role: str = "part") -> None:
     """They belong to the version that the document's ticket will become. A source that it has already is moved."""
     query = """INSERT INTO document_sources
@@ -62,10 +56,9 @@ def insert_slots(db: Connection, scope: Scope, document: Document, slots: Sequen
 
 def insert_parts(db: Connection, scope: Scope, document: Document, parts: Sequence[tuple[Slot, Source]]) -> None:
     """Tombstones are not asked: like a note, a document may store erased text anew."""
-    _insert_sources(db, scope, [source for _, source in parts])
+    numbers = insert_sources(db, scope, [source for _, source in parts])
     insert_slots(db, scope, document, [slot for slot, _ in parts])
-    query = "INSERT INTO unindexed (scope, source) SELECT scope, number FROM sources WHERE scope = ? AND id = ?"
-    db.executemany(query, [(scope.number, source.id) for _, source in parts])
+    db.executemany("INSERT INTO unindexed (scope, source) VALUES (?, ?)", [(scope.number, each) for each in numbers])
 
 
 def _hidden(document: Document, text: str, title: str | None = None, metadata: str | None = None) -> Source:
@@ -80,7 +73,7 @@ def _replace_hidden(db: Connection, scope: Scope, document: Document, role: str,
                 WHERE scope = ? AND id IN (SELECT source {_ROWS} AND version > 0)"""
     db.execute(query, (scope.number, *own))
     db.execute("UPDATE document_sources SET version = 0 WHERE scope = ? AND document = ? AND role = ?", own)
-    _insert_sources(db, scope, sources)
+    insert_sources(db, scope, sources)
     insert_slots(db, scope, document, [Slot(source.id, at, b"") for at, source in enumerate(sources)], role)
 
 
@@ -109,7 +102,7 @@ def promote_staged(db: Connection, scope: Scope, document: Document) -> None:
 def continue_upload(
     db: Connection, scope: Scope, document: Document, pieces: Sequence[str], first: int, role: str = "upload"
 ) -> None:
-    _insert_sources(db, scope, sources := [_hidden(document, piece) for piece in pieces])
+    insert_sources(db, scope, sources := [_hidden(document, piece) for piece in pieces])
     insert_slots(db, scope, document, [Slot(each.id, at, b"") for at, each in enumerate(sources, first)], role)
 
 
