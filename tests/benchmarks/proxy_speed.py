@@ -1,6 +1,6 @@
 """What the proxy adds to a request, beside a relay that only forwards bytes, before a provider that answers at once.
 
-    python -m tests.benchmarks.proxy_speed [--only step stream chat first load stall_steps ...] [--requests 100] [--seed 0]
+    python -m tests.benchmarks.proxy_speed [--only step stream chat first load stall_steps] [--requests 100]
 
 All traffic is generated, and docs/benchmarks.md says what each measure is. The provider, the relay and
 `memvouch serve` are three processes on loopback. It prints one line of JSON for each measure.
