@@ -2,7 +2,9 @@
 
 import pytest
 
+from memvouch.memory import indexer
 from tests.support.conversations import Conversation, prose
+from tests.support.files import Shelf
 
 HOUSEHOLD = {
     "Mia is allergic to peanuts.": "Does she have any food intolerance?",
@@ -182,3 +184,21 @@ async def test_today_finds_what_is_on_today_and_only_in_hindsight_what_was_said_
 
     assert await proxy.recalled("What is on today?", observed_at=today) == [planned]
     assert said in await proxy.recalled("What did I tell you today?", observed_at=today)
+
+
+async def test_a_source_that_is_indexed_during_a_search_is_found(proxy, monkeypatch):
+    index, index_some, by_words = proxy.memory.store.index, indexer.index_some, proxy.memory.store.index.by_words
+
+    async def idle(*_):
+        return False
+
+    async def overtaken(*arguments):
+        matches = await by_words(*arguments)
+        await index_some(proxy.memory.store)
+        return matches
+
+    monkeypatch.setattr(indexer, "index_some", idle)
+    monkeypatch.setattr(index, "by_words", overtaken)
+    await Shelf(proxy).put("Project Quokka ships in May.")
+
+    assert (await proxy.api("/recall", {"query": "When does Project Quokka ship?"})).json["status"] == "ADMITTED"

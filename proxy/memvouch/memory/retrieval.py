@@ -50,8 +50,9 @@ async def find(
     try:
         await asyncio.sleep(0)  # The model works while the words are looked up, and so does a large scope's search.
         days = {term for terms, _ in query.dates for term in terms}
-        matches = await index.by_words(scope, query.terms | days, only, _POOL)
+        # The queue comes first, or a source that is indexed between the two would be in neither.
         waiting = [source for _, source in await index.waiting(scope, _UNINDEXED)]
+        matches = await index.by_words(scope, query.terms | days, only, _POOL)
         hits = await index.hits(scope, matches.numbers, model := embeddings.identity)
         probe, nearest = await meaning if matches.total else (None, {})
     finally:
