@@ -1,24 +1,37 @@
 """Counts tokens with o200k_base, and estimates them while its vocabulary is missing."""
 
-import functools
+import binascii
+import codecs
 import hashlib
+import io
 import logging
 import os
 import threading
+import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 import tiktoken
-from tiktoken_ext import openai_public  # type: ignore[import-untyped]
 
 from memvouch.memory import heap
 
 VOCABULARY = "o200k_base"
-# The name under which tiktoken caches the vocabulary, and the hash that it expects of it.
+# The name under which tiktoken caches the vocabulary, so that the two can share a folder.
 CACHED_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"
+# These three are as in `tiktoken_ext.openai_public`, which gives them only with its own slow reading and download.
+_URL = f"https://openaipublic.blob.core.windows.net/encodings/{VOCABULARY}.tiktoken"
 _SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
+_PIECES = (
+    r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+    r"|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 # tiktoken overflows its stack on a very long run of one character.
 _SLICE = 65_536
+_SILENCE_SECONDS = 60
+# Built once for the process.
+_encodings: dict[str, tiktoken.Encoding] = {}
 log = logging.getLogger(__name__)
 
 
@@ -54,26 +67,34 @@ class Tokenizer:
         self.counter = Counter()
         self.loading = False
 
-    def load_in_background(self, folder: str, *, offline: bool) -> None:
+    def load_in_background(
+        self, folder: str, *, offline: bool, ca_bundle: str = "", after: threading.Event | None = None
+    ) -> None:
         def load() -> None:
-            if cause := self.load(folder, offline=offline):
+            if after:
+                after.wait()
+            if cause := self.load(folder, offline=offline, ca_bundle=ca_bundle):
                 log.warning("counts_are_estimates", extra={"fields": {"cause": cause}})
 
         self.loading = True
-        # A daemon, since tiktoken's download has no time limit.
+        # A daemon, so that stopping never waits for a download.
         threading.Thread(target=load, daemon=True).start()
 
-    def load(self, folder: str, *, offline: bool) -> str:
+    def load(self, folder: str, *, offline: bool, ca_bundle: str = "") -> str:
         """Returns why the vocabulary could not be had, if it could not."""
         default = os.environ.get("TIKTOKEN_CACHE_DIR") or platformdirs.user_cache_path("memvouch") / "tiktoken"
         cache = Path(folder or default)
         try:
+            vocabulary = _stored(cache)
             # Readiness waits for a vocabulary on disk, and never for a download.
-            self.loading = _holds_vocabulary(cache)
-            if offline and not self.loading:
-                return "offline, and the vocabulary is not cached"
-            os.environ["TIKTOKEN_CACHE_DIR"] = str(cache)
-            self.counter = _Exact(_encoding())
+            self.loading = bool(vocabulary)
+            if not vocabulary:
+                if offline:
+                    return "offline, and the vocabulary is not cached"
+                if not _is_whole(vocabulary := _download(ca_bundle)):
+                    return "what was downloaded is not the vocabulary"
+                _store(vocabulary, cache)
+            self.counter = _Exact(_encoding(vocabulary))
         except (OSError, ValueError) as error:
             return type(error).__name__
         finally:
@@ -81,22 +102,47 @@ class Tokenizer:
         return ""
 
 
-@functools.cache
-def _encoding() -> tiktoken.Encoding:
-    """As `tiktoken.get_encoding`, which keeps a second copy of the vocabulary, 28 MB, in case it is pickled."""
-    definition = openai_public.o200k_base()
-    encoding = tiktoken.Encoding(**definition)
-    definition["mergeable_ranks"].clear()
-    heap.trim()
-    return encoding
+def _encoding(vocabulary: bytes) -> tiktoken.Encoding:
+    if VOCABULARY not in _encodings:
+        # Each line is a token in base64 and its rank, which is the line's number.
+        ranks = {binascii.a2b_base64(line.split()[0]): rank for rank, line in enumerate(io.BytesIO(vocabulary))}
+        _encodings[VOCABULARY] = tiktoken.Encoding(
+            VOCABULARY, pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={}
+        )
+        # It has made its own copy, and would keep these 28 MB in case it is pickled.
+        ranks.clear()
+        heap.trim()
+    return _encodings[VOCABULARY]
 
 
-def _holds_vocabulary(cache: Path) -> bool:
-    """tiktoken would download over a file that is damaged, so its hash is checked here first."""
-    cached, published = cache / CACHED_NAME, cache / f"{VOCABULARY}.tiktoken"
-    for path in (cached, published):
-        if path.is_file() and hashlib.sha256(vocabulary := path.read_bytes()).hexdigest() == _SHA256:
-            if path == published:
-                cached.write_bytes(vocabulary)
-            return True
-    return False
+def _is_whole(vocabulary: bytes) -> bool:
+    return hashlib.sha256(vocabulary).hexdigest() == _SHA256
+
+
+def _stored(cache: Path) -> bytes:
+    """Empty if it is missing or damaged."""
+    files = (path.read_bytes() for path in (cache / CACHED_NAME, cache / f"{VOCABULARY}.tiktoken") if path.is_file())
+    # Git on Windows, or an editor, may have added these.
+    cleaned = (each.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"") for each in files)
+    return next(filter(_is_whole, cleaned), b"")
+
+
+def _store(vocabulary: bytes, cache: Path) -> None:
+    cache.mkdir(parents=True, exist_ok=True)
+    # Several workers may be at it.
+    (partial := cache / f"{CACHED_NAME}.{uuid.uuid4()}.tmp").write_bytes(vocabulary)
+    partial.replace(cache / CACHED_NAME)
+
+
+def _download(ca_bundle: str) -> bytes:
+    import requests
+
+    response = None
+    if ca_bundle:
+        # requests trusts a bundle instead of the usual authorities, and ours is meant to add to them.
+        with suppress(requests.exceptions.SSLError):
+            response = requests.get(_URL, timeout=_SILENCE_SECONDS, verify=ca_bundle)
+    if response is None:
+        response = requests.get(_URL, timeout=_SILENCE_SECONDS)
+    response.raise_for_status()
+    return response.content
