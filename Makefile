@@ -14,7 +14,7 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 PYTHON ?= $(shell for each in python3 python3.13 python3.12 python3.11 python3.14 python; do \
 	$$each $(NEW_ENOUGH) 2>/dev/null && echo $$each && exit; done; echo python3)
 
-.PHONY: help serve demo test interop bench lint lock
+.PHONY: help serve demo test interop bench lint lock help-text
 
 help:
 	@echo "make serve   run the proxy; flags go in ARGS"
@@ -24,6 +24,7 @@ help:
 	@echo "make bench   run the benchmarks into bench-results/; ARGS=--help lists the choices"
 	@echo "make lint    check style, types and layers"
 	@echo "make lock    pin what pyproject.toml asks for; ARGS=--upgrade moves every pin"
+	@echo "make help-text  record the list of commands that --help prints"
 
 serve: $(VENV)/.runtime
 	@exec $(BIN)/memvouch serve $(ARGS)
@@ -45,6 +46,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict proxy
 	$(BIN)/lint-imports
+
+help-text: $(VENV)/.runtime
+	COLUMNS=80 $(BIN)/python -c 'from memvouch.cli.main import app; app(["--help"], prog_name="memvouch")' \
+		>proxy/memvouch/cli/help.txt
 
 # uv resolves for every platform and Python version at once, which pip cannot.
 lock: $(VENV)/.created

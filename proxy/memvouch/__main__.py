@@ -1,4 +1,23 @@
-from memvouch.cli.main import app
+"""Where the `memvouch` command begins. The commands themselves are in `cli`."""
+
+import shutil
+import sys
+from pathlib import Path
+
+# Narrower terminals get other line breaks.
+_FULL_WIDTH = 80
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in (["--help"], ["-h"]) and shutil.get_terminal_size().columns >= _FULL_WIDTH:
+        # What typer prints, kept by `make help-text`: importing typer takes several times as long as the rest.
+        print((Path(__file__).parent / "cli" / "help.txt").read_text("utf-8"), end="")
+        return
+    from memvouch.cli.main import app_for
+
+    app_for(arguments)(prog_name="memvouch")
+
 
 if __name__ == "__main__":
-    app(prog_name="memvouch")
+    main()

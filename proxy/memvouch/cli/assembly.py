@@ -1,6 +1,7 @@
 """Puts the application together from its settings."""
 
 import socket
+import threading
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -39,15 +40,15 @@ def open_signer(settings: Settings) -> Signer:
     return Signer.at(key_path(settings), key_files.hmac_secret(secret_path(settings), create=True))
 
 
-def open_embeddings(settings: Settings, upstreams: Upstreams) -> Embeddings:
-    """A local model is loaded in the background."""
+def open_embeddings(settings: Settings, upstreams: Upstreams, *, after: threading.Event | None = None) -> Embeddings:
+    """A local model is loaded in the background, once `after` is set."""
     own = settings.embeddings
     if own.base_url and own.model in (ENGLISH_MODEL, ""):
         raise SettingsError("with `embeddings.base_url`, `embeddings.model` must name one of that endpoint's models")
     if own.base_url:
         return Embeddings(own, RemoteModel(upstreams.endpoint("embeddings", own.base_url, own.api_key_env), own.model))
     embeddings = Embeddings(own)
-    embeddings.load_in_background(offline=settings.offline)
+    embeddings.load_in_background(offline=settings.offline, after=after)
     return embeddings
 
 
@@ -75,10 +76,14 @@ def open_memory(
 
 @asynccontextmanager
 async def serving(
-    settings: Settings, listener: socket.socket, tokenizer: Tokenizer, embeddings: Embeddings | None = None
+    settings: Settings,
+    listener: socket.socket,
+    tokenizer: Tokenizer,
+    embeddings: Embeddings | None = None,
+    upstreams: Upstreams | None = None,
 ) -> AsyncIterator[Memory]:
     """Serves on `listener` for as long as the context is open. Without `embeddings`, the settings say which."""
-    upstreams, context = Upstreams(settings), tls.server_context(settings.tls)
+    upstreams, context = upstreams or Upstreams(settings), tls.server_context(settings.tls)
     memory = open_memory(settings, upstreams, tokenizer, embeddings)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(upstreams.close)

@@ -1,11 +1,14 @@
 """The command line. The commands themselves are defined in `commands`."""
 
+import copy
 import io
 import sys
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 from typer import Option
+from typer.models import TyperInfo
 
 from memvouch import __version__
 from memvouch.cli.commands import (
@@ -58,3 +61,19 @@ def main(
     """A memory proxy for the Chat Completions, Responses and Messages APIs."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A path or a model's name may not fit the locale.
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """`app` with only the group that holds the command which these name. typer would build every command's options."""
+    named = [group for group in app.registered_groups if arguments and arguments[0] in _commands_in(group)]
+    narrowed = copy.copy(app)
+    narrowed.registered_groups = named or app.registered_groups
+    return narrowed
+
+
+def _commands_in(group: TyperInfo) -> list[str]:
+    """One without a name lends its commands to its parent."""
+    if group.name or not (inner := group.typer_instance):
+        return [str(group.name)]
+    own = [each.name or getattr(each.callback, "__name__", "") for each in inner.registered_commands]
+    return own + [name for each in inner.registered_groups for name in _commands_in(each)]

@@ -10,8 +10,8 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Coroutine
-from contextlib import ExitStack, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import ExitStack, asynccontextmanager, suppress
 from multiprocessing.connection import wait
 from typing import Any
 
@@ -24,6 +24,7 @@ from memvouch.gateway.access import service as access
 from memvouch.gateway.guard import is_loopback
 from memvouch.gateway.remote.link import Link
 from memvouch.gateway.upstreams import Upstreams
+from memvouch.memory import heap
 from memvouch.memory.tokens import Tokenizer
 from memvouch.receipts import prices
 from memvouch.settings import Settings, SettingsError
@@ -88,7 +89,7 @@ def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, back
     asyncio.run(assembly.open_store(settings).close())
     assembly.open_signer(settings)
     if settings.workers == 1:
-        work(settings, listener, greet)
+        work(settings, listener, greet, upstreams)
     else:
         _supervise(settings, listener, greet)
 
@@ -107,7 +108,12 @@ def listen(host: str, port: int, *, keyed: bool = False) -> socket.socket:
         raise SettingsError(f"cannot listen on {host}:{port}: {cause}{hint}") from None
 
 
-def work(settings: Settings, listener: socket.socket, on_ready: Callable[[], None] | None = None) -> None:
+def work(
+    settings: Settings,
+    listener: socket.socket,
+    on_ready: Callable[[], None] | None = None,
+    upstreams: Upstreams | None = None,
+) -> None:
     async def until_stopped() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels this task instead.
@@ -115,16 +121,7 @@ def work(settings: Settings, listener: socket.socket, on_ready: Callable[[], Non
                 loop.add_signal_handler(number, stop.set)
             if parent := multiprocessing.parent_process():
                 loop.add_reader(parent.sentinel, stop.set)
-        tokenizer = Tokenizer()
-        tokenizer.load_in_background(settings.tokenizer_dir, offline=settings.offline)
-        threading.Thread(target=prices.load, daemon=True).start()
-        async with assembly.serving(settings, listener, tokenizer):
-            # What is loaded by now lives as long as the process, and need not be searched for cycles again.
-            gc.freeze()
-            # With many requests under way, the usual 700 would have each one's objects searched again and again.
-            gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
-            # Beside a busy thread, the event loop waits this long after each of its system calls. The usual is 5 ms.
-            sys.setswitchinterval(_SWITCH_SECONDS)
+        async with _serving(settings, listener, upstreams or Upstreams(settings)):
             if on_ready:
                 on_ready()
             await stop.wait()
@@ -137,7 +134,33 @@ def work(settings: Settings, listener: socket.socket, on_ready: Callable[[], Non
 
     telemetry.log_to_stderr()
     _allow_more_open_files()
+    heap.share_between_threads()
+    # With many requests under way, the usual 700 would have each one's objects searched again and again.
+    gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
+    # Beside a busy thread, the event loop waits this long after each of its system calls. The usual is 5 ms.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     run(until_stopped())
+
+
+@asynccontextmanager
+async def _serving(settings: Settings, listener: socket.socket, upstreams: Upstreams) -> AsyncIterator[None]:
+    """Loading holds the GIL, so it goes by need: the socket, the prices that each receipt waits for, the models."""
+    priced, tokenizer = threading.Event(), Tokenizer()
+
+    def load_prices() -> None:
+        try:
+            with heap.lasting():
+                prices.load()
+        finally:
+            priced.set()
+
+    tokenizer.load_in_background(
+        settings.tokenizer_dir, offline=settings.offline, ca_bundle=settings.ca_bundle, after=priced
+    )
+    embeddings = None if settings.memory else assembly.open_embeddings(settings, upstreams, after=priced)
+    async with assembly.serving(settings, listener, tokenizer, embeddings, upstreams):
+        threading.Thread(target=load_prices, daemon=True).start()
+        yield
 
 
 def _allow_more_open_files() -> None:

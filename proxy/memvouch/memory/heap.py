@@ -1,10 +1,38 @@
-"""Gives memory that has been freed back to the system."""
+"""Keeps the process small: how memory is collected, and given back to the system."""
 
 import ctypes
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# From glibc's malloc.h.
+_M_ARENA_MAX = -8
+# After two dozen long histories, a server with two holds 45 MB less than with one for each thread.
+_ARENAS = 2
+
+
+@contextmanager
+def lasting() -> Iterator[None]:
+    """For loading what lives as long as the process. It is not searched for cycles, meanwhile or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def share_between_threads() -> None:
+    """glibc gives each thread a heap of its own, and what is free in one is of no use to the others."""
+    _call_glibc("mallopt", _M_ARENA_MAX, _ARENAS)
 
 
 def trim() -> None:
     """glibc keeps what a thread has freed, and loading a model frees ten megabytes."""
-    if sys.platform == "linux" and (malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        malloc_trim(0)
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -31,7 +31,10 @@ def serve(
     memory: Annotated[str | None, Option(metavar="URL", help="A gateway that is to keep the memory.")] = None,
 ) -> None:
     """Run the proxy."""
-    from memvouch.cli import serve as command
+    from memvouch.cli import starting
+
+    with starting.quickly():
+        from memvouch.cli import serve as command
 
     flags = {"host": host, "port": port, "offline": offline or None, "openai": openai, "anthropic": anthropic}
     flags |= {"memory": memory}
