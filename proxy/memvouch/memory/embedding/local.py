@@ -45,7 +45,9 @@ def locate(settings: EmbeddingSettings, *, offline: bool, on_download: Callable[
         if offline:
             raise EmbeddingError("offline, and the model is not cached")
         on_download()
-        huggingface_hub.utils.disable_progress_bars()  # type: ignore[attr-defined]
+        from huggingface_hub.utils.tqdm import disable_progress_bars
+
+        disable_progress_bars()
         return Path(huggingface_hub.hf_hub_download(settings.model, name))
 
     return fetched(names[0]), fetched(names[1])
