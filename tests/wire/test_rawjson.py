@@ -159,3 +159,10 @@ def test_counts(value, count):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_json_saved_in_another_encoding(encoding):
     assert rawjson.decode(rawjson.as_utf8('{"text":"crème €"}'.encode(encoding))) == {"text": "crème €"}
+
+
+def test_a_long_value_is_encoded_in_pieces_as_it_is_whole():
+    value = {"type": "file", "é": [1, {}], "a": {}, "file": {"name": "ü", "data": 'ab"\n🌊' * rawjson.LONG}}
+    pieces = list(rawjson.sorted_pieces(value))
+    assert b"".join(pieces) == rawjson.encode_sorted(value)
+    assert max(map(len, pieces)) < 3 * rawjson.LONG

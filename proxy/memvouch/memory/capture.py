@@ -124,10 +124,10 @@ class Capturer:
         """The conversation's key, its cached transcript, its items, and how many entries of the transcript hold."""
 
         def look_up() -> tuple[bytes, Transcript | None, int]:
-            key = identity.keyed(scope, seed, request.opening)
+            key = identity.keyed(scope, seed, request.opening_sketch)
             return key, *self.transcripts.closest(key, request, scope.erasures)
 
-        # The first messages are read anew each time, and the rest only compared.
+        # Instructions are read anew each time, and the rest only compared.
         first = sum(map(len, request.fields.history[:3])) if request.fields.history else len(request.body)
         key, earlier, shared = await offload(first // 10 + len(request.body) // 200, look_up)
         known = earlier.items[:shared] if earlier else ()

@@ -1,8 +1,10 @@
 """A request, split into its history and the rest. `Request` is cheap; `Conversation` reads the messages."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-from msgspec import Raw
+import msgspec
+from msgspec import Raw, Struct
 
 from memvouch.wire import rawjson
 from memvouch.wire.chat import Chat
@@ -15,6 +17,23 @@ from memvouch.wire.responses import Responses
 
 CHAT, RESPONSES, MESSAGES = Chat(), Responses(), Messages()
 _LONGEST_MODEL_NAME = 200
+_SKETCHED = 2000
+
+
+class _UsersMessage(Struct):
+    role: Literal["user"]
+    type: Literal["message"] = "message"
+
+
+_USERS_MESSAGE = msgspec.json.Decoder(_UsersMessage)
+
+
+def _is_users(raw: Raw) -> bool:
+    """Without decoding its content, which every request of a conversation sends again."""
+    try:
+        return bool(_USERS_MESSAGE.decode(raw))
+    except (ValueError, RecursionError):
+        return False
 
 
 class Request:
@@ -42,7 +61,7 @@ class Request:
         """The instructions that come before the first message. They may change on every request."""
         items: list[Item] = []
         for raw in self.raws:
-            if (item := self.protocol.read_item(raw)).role is not Role.INSTRUCTION:
+            if _is_users(raw) or (item := self.protocol.read_item(raw)).role is not Role.INSTRUCTION:
                 return items
             items.append(item)
         raise MalformedError("there is no message")
@@ -50,6 +69,12 @@ class Request:
     @property
     def opening(self) -> bytes:
         return bytes(self.raws[len(self.lead)])
+
+    @property
+    def opening_sketch(self) -> bytes:
+        """Enough of the opening to tell conversations apart, without a copy of all that may be attached to it."""
+        raw = memoryview(self.raws[len(self.lead)])
+        return b"%d %s %s" % (len(raw), raw[:_SKETCHED], raw[-_SKETCHED:])
 
     def shared_with(self, earlier: Sequence[Item]) -> int:
         """How many items after the lead are, byte for byte, those of an earlier request."""

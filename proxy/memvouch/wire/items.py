@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from memvouch.wire import rawjson
 from memvouch.wire.rawjson import Json, MalformedError, Path
 
 # Clients move these between requests, so they are no part of a message's identity.
@@ -103,7 +104,10 @@ class Item(Struct, gc=False):
 
     def pin(self, value: Any) -> None:
         self.pinned = True
-        self.opaque += (blake2b(msgspec.json.encode(unmarked(value), order="sorted"), digest_size=16).digest(),)
+        value, hashed = unmarked(value), blake2b(digest_size=16)
+        for piece in rawjson.sorted_pieces(value) if len(self.raw) > rawjson.LONG else [rawjson.encode_sorted(value)]:
+            hashed.update(piece)
+        self.opaque += (hashed.digest(),)
 
     def pin_unknown(self, value: Json, known: Collection[str]) -> None:
         """A field that we do not understand may matter, so its item never leaves. Empty ones say nothing."""

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -28,6 +28,9 @@ _BEFORE_ELEMENT = re.compile(rb"\s*[\[,]\s*")
 _SURROGATE = re.compile(rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
 # The decoder holds the GIL for about a tenth of a millisecond over this much.
 _PIECE = 32_000
+LONG = 250_000
+# As many as a block that holds a file has.
+_FEW_MEMBERS = 10
 
 
 class MalformedError(ValueError):
@@ -58,6 +61,25 @@ def decode(raw: bytes | Raw) -> Any:
 
 def encode(value: Any) -> bytes:
     return msgspec.json.encode(value)
+
+
+def encode_sorted(value: Any) -> bytes:
+    return msgspec.json.encode(value, order="sorted")
+
+
+def sorted_pieces(value: Any) -> Iterator[bytes]:
+    """What `encode_sorted` gives, in pieces, so that other threads can run while an attached file is encoded."""
+    if isinstance(value, str) and len(value) > LONG:
+        yield b'"'
+        yield from (encode(value[at : at + LONG])[1:-1] for at in range(0, len(value), LONG))
+        yield b'"'
+    elif isinstance(value, dict) and 0 < len(value) <= _FEW_MEMBERS:
+        for at, key in enumerate(sorted(value)):
+            yield b"%s%s:" % (b"," if at else b"{", encode(key))
+            yield from sorted_pieces(value[key])
+        yield b"}"
+    else:
+        yield encode_sorted(value)
 
 
 def members(raw: bytes) -> dict[str, slice]:
