@@ -4,10 +4,8 @@ from random import Random
 
 import pytest
 
-from tests.fuzz import documents, imports, wire
 from tests.fuzz.mutating import mutated
-
-TARGETS = wire.TARGETS | imports.TARGETS | documents.TARGETS
+from tests.fuzz.targets import TARGETS
 
 
 @pytest.mark.parametrize("name", TARGETS)

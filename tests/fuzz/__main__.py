@@ -16,19 +16,22 @@ from random import Random
 import memvouch
 from tests.fuzz.mutating import mutated
 
-_WATCHED = ("wire", "cli/logs", "cli/porting", "memory/documents")
+_WATCHED = (
+    *("wire/*", "cli/logs/*", "cli/porting/*", "cli/ledger/*", "memory/documents/**/*", "receipts/*"),
+    *("gateway/bodies", "evidence/fence", "evidence/echoes"),
+)
 _LONGEST_INPUT, _HUNG_SECONDS = 16_000, 10
 
 
 def _targets():
-    from tests.fuzz import documents, imports, wire
+    from tests.fuzz.targets import TARGETS
 
-    return wire.TARGETS | imports.TARGETS | documents.TARGETS
+    return TARGETS
 
 
 def _instrumented(atheris):
     root = Path(memvouch.__file__).parent
-    paths = (path.relative_to(root.parent) for folder in _WATCHED for path in (root / folder).rglob("*.py"))
+    paths = (path.relative_to(root.parent) for pattern in _WATCHED for path in root.glob(f"{pattern}.py"))
     modules = [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths]
     with atheris.instrument_imports(include=modules):
         return _targets()

@@ -3,10 +3,8 @@
 import gzip
 import io
 import json
-import tempfile
 import zipfile
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 
 from memvouch.cli import logs
 from memvouch.cli.logs import unpacking, values
@@ -14,19 +12,11 @@ from memvouch.cli.logs.recording import LogError
 from memvouch.cli.porting import reading
 from tests.cli.porting import samples as exports
 from tests.cli.replay import samples
-from tests.fuzz.options import shrunk
+from tests.fuzz.options import as_file, shrunk
 
 
 def _stream(content):
     return io.BufferedReader(io.BytesIO(content))
-
-
-@contextmanager
-def _file(content):
-    with tempfile.NamedTemporaryFile() as file:
-        file.write(content)
-        file.flush()
-        yield Path(file.name)
 
 
 def _values(content):
@@ -46,13 +36,13 @@ def importing(data):
 
 
 def replaying(data):
-    with _file(data[1:]) as path, suppress(LogError):
+    with as_file(data[1:]) as path, suppress(LogError):
         for recording in logs.read(path).recordings:
             assert all(call.history.messages() for call in recording.calls)
 
 
 def unpack(data):
-    with _file(data) as path, suppress(LogError):
+    with as_file(data) as path, suppress(LogError):
         for member in unpacking.members(path):
             member.stream.read()
             assert member.share() >= 0

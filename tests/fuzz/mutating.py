@@ -14,6 +14,8 @@ _PIECES = [
     *b"<![ <![CDATA[ <![if ]> <!-- --> <! <? </ < > &# &#x &amp; <pre> <script> </p> ``` ~~~".split(),
     *(b"\r", b"\n", b"\r\n", b"\n\n", b" ", b"\n# ", b"data:", b"\xef\xbb\xbf", b"9" * 4400, b"word " * 500),
 ]
+# Among them the flags for encryption and UTF-8, and the numbers of bzip2 and LZMA.
+_FIELDS = [*(bytes([each]) for each in (0, 1, 8, 12, 14, 32, 64, 128, 255)), bytes(4), b"\xff" * 4]
 _BEFORE_VALUE = re.compile(r"[:,\[\n]\s*")
 _scan = json.JSONDecoder().raw_decode
 
@@ -27,7 +29,16 @@ def _some_value(data, random):
     return None
 
 
+def _patched(data, random):
+    """A zip holds offsets, so it is changed in place: in a field of one of its records."""
+    record = random.choice([found.start() for found in re.finditer(b"PK", data)])
+    at, field = record + random.randrange(4, 60), random.choice([*_FIELDS, random.randbytes(1)])
+    return data[:at] + field + data[at + len(field) :]
+
+
 def mutated(data, random):
+    if data.startswith(b"PK"):
+        return _patched(data, random)
     span, other = _some_value(data, random), _some_value(data, random)
     if not span or not other or random.random() < 0.1:
         at = random.randint(0, len(data))

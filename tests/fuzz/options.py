@@ -1,7 +1,9 @@
 """Choices that a target takes from its input, so that a saved input fails again."""
 
+import tempfile
 from contextlib import contextmanager
 from itertools import pairwise
+from pathlib import Path
 from random import Random
 
 
@@ -14,6 +16,14 @@ def shrunk(module, name, data):
         yield
     finally:
         setattr(module, name, size)
+
+
+@contextmanager
+def as_file(content):
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(content)
+        file.flush()
+        yield Path(file.name)
 
 
 def cut(stream):

@@ -99,3 +99,16 @@ async def test_a_damaged_backup_changes_nothing_and_a_damaged_store_is_replaced(
     (here.data / "memvouch.db").write_bytes(b"rubbish" * 1000)
     await here.summary("restore", path, "--replace")
     assert await here.texts() == [FACT]
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [({8: 1}, "is encrypted"), ({10: zipfile.ZIP_LZMA}, "Deflate"), ({9: 8, 46: 0xFF}, "is damaged")],
+    ids=["a password", "another method", "a name that is not UTF-8"],
+)
+async def test_a_zip_that_cannot_be_read_is_refused_with_the_cause(here, path, changes, said):
+    content = bytearray(zipped(path, {"memvouch-backup.json": "{}"}).read_bytes())
+    for offset, value in changes.items():
+        content[content.index(b"PK\1\2") + offset] = value
+
+    assert said in (await here.run("restore", here.file(bytes(content)))).stderr

@@ -84,9 +84,9 @@ def test_a_pdf_that_only_restricts_copying_is_read_and_masked():
     assert text_of(content, Format.PDF) == "postgres://app:[secret]@db.example/shop\n\n"
 
 
-def _other_zip():
-    with zipfile.ZipFile(made := io.BytesIO(), "w") as archive:
-        archive.writestr("xl/workbook.xml", "")
+def _other_zip(name="xl/workbook.xml", method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(made := io.BytesIO(), "w", method) as archive:
+        archive.writestr(name, "")
     return made.getvalue()
 
 
@@ -98,6 +98,7 @@ def _other_zip():
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), Format.DOCX, "encrypted"),
         (lambda: files.docx(paragraph("a"), prologue='<!DOCTYPE d [<!ENTITY a "aa">]>'), Format.DOCX, "entities"),
         (lambda: files.docx(paragraph("a" * 20_000)), Format.DOCX, "more than is safe"),
+        (lambda: _other_zip("word/document.xml", zipfile.ZIP_BZIP2), Format.DOCX, "more than is safe"),
         (files.docx, Format.DOCX, "no text"),
         (_other_zip, Format.DOCX, "it is not text"),
         (lambda: b"<script>app()</script>", Format.HTML, "no text"),

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from memvouch.cli.logs.recording import LogError, NoLogError
 
+_GZIP = b"\x1f\x8b"
 LARGEST_ZIP = 8 << 30
 # Conversations pack to a fifth or a twentieth of their size, and a bomb to a thousandth.
 LARGEST_RATIO, _HARMLESS_BYTES = 200, 8 << 20
@@ -68,9 +69,17 @@ def members(path: Path) -> Iterator[Member]:
             yield from _zipped(file, size, "", 0, 1)
             return
         packed = _Metered(file)
-        is_gzip = magic == b"\x1f\x8b"
-        plain = _Metered(cast(IO[bytes], gzip.GzipFile(fileobj=packed)), packed) if is_gzip else packed
-        yield Member("", io.BufferedReader(plain), lambda: packed.count / max(size, packed.count, 1))
+        stream = _gunzipped(packed) if magic == _GZIP else io.BufferedReader(packed)
+        yield Member("", stream, lambda: packed.count / max(size, packed.count, 1))
+
+
+def plain(file: io.BufferedReader) -> io.BufferedReader:
+    """The file itself, or what it unpacks to. Reading that raises LogError."""
+    return _gunzipped(_Metered(file)) if file.peek(2).startswith(_GZIP) else file
+
+
+def _gunzipped(packed: _Metered) -> io.BufferedReader:
+    return io.BufferedReader(_Metered(cast(IO[bytes], gzip.GzipFile(fileobj=packed)), packed))
 
 
 def _zipped(file: IO[bytes], size: int, prefix: str, done: float, weight: float) -> Iterator[Member]:
@@ -102,12 +111,17 @@ def _chosen(archive: zipfile.ZipFile, size: int, *, is_inner: bool) -> list[zipf
         raise NoLogError("it is a zip with no conversations.json and no other JSON in it")
     if any(info.flag_bits & 1 for info in chosen):
         raise LogError("it is an encrypted zip; unpack it first")
-    if any(info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for info in chosen):
+    if not all(map(is_plain, chosen)):
         raise LogError("it is a zip that is not compressed with Deflate; unpack it first")
     if (unpacked := sum(info.file_size for info in chosen)) > LARGEST_ZIP:
         raise LogError(f"it is over the limit of {LARGEST_ZIP >> 30} GiB for a zip, unpacked")
     _check_ratio(unpacked, min(size, sum(info.compress_size for info in chosen)))
     return sorted(chosen, key=lambda info: info.filename)
+
+
+def is_plain(info: zipfile.ZipInfo) -> bool:
+    """It needs no password, and can be read a piece at a time: zipfile unpacks bzip2 and LZMA without a bound."""
+    return not info.flag_bits & 1 and info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def _check_ratio(unpacked: int, packed: int) -> None:

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from memvouch.cli import assembly, stores
 from memvouch.cli.errors import CommandError
+from memvouch.cli.logs import unpacking
 from memvouch.cli.porting import outputs
 from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, printing
@@ -87,16 +88,18 @@ async def restore(settings: Settings, name: str, *, replace: bool, as_json: bool
 def _opened(name: str) -> Iterator[tuple[zipfile.ZipFile, _Manifest]]:
     try:
         with zipfile.ZipFile(name) as archive:
+            if not all(map(unpacking.is_plain, archive.infolist())):
+                raise CommandError(f"{name} is encrypted or not compressed with Deflate; unpack it and zip it again")
             try:
                 with archive.open(_MANIFEST) as file:
                     manifest = msgspec.json.decode(file.read(_LARGEST_MANIFEST), type=_Manifest)
                 archive.getinfo(_STORE)
-            except (KeyError, ValueError):
+            except (KeyError, ValueError, RecursionError):
                 raise CommandError(f"{name} is not a memvouch backup; `memvouch import` takes exports") from None
             if manifest.version != _VERSION:
                 raise CommandError(f"{name} is a backup in version {manifest.version}: upgrade memvouch")
             yield archive, manifest
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
         raise CommandError(f"{name} is damaged, or is not a memvouch backup; nothing was changed") from None
     except OSError as error:
         raise CommandError(f"cannot use {error.filename or name}: {error.strerror}") from None

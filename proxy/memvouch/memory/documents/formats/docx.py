@@ -49,8 +49,8 @@ def _parse(
     member = archive.getinfo(name)
     if member.flag_bits & 1:
         raise UnreadableError("the document is encrypted; upload a copy without a password")
-    # zipfile gives no more than the size that is declared here.
-    if member.file_size > _LARGEST_XML:
+    # zipfile gives no more than the size that is declared here. It unpacks other methods, which Word lacks, whole.
+    if member.file_size > _LARGEST_XML or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise UnreadableError("the document unpacks to more than is safe to read")
 
     def refuse(*_: object) -> None:
