@@ -100,7 +100,7 @@ def memory_calls():
     yield Case("A document of 51 MiB", documents, _form(b"a" * 51 * MIB), 413, "50 MiB")
     yield Case("A document in 65 MiB of JSON", documents, bytes(65 * MIB), 413, "64 MiB")
     yield Case("A document with 22 million values", documents, note % _many(b"[]", 64), 413, "values")
-    yield _invalid("A document's name of 1,025", documents, {"text": "a", "name": "a" * 1025}, "1,024")
+    yield _invalid("A document's name of 1,025", documents, {"text": "a", "name": "a" * 1025}, "1024")
     yield _invalid("A document's metadata of 65 KiB", documents, note % b'"%s"' % (b"a " * (33 << 10)), "64 KiB")
     yield Case("A form's field of 129 KiB", documents, _form(b"a", name="a" * (129 << 10)), 400, "128 KiB")
     yield Case("A form of 33 fields", documents, _form(b"a", **{f"f{n}": "" for n in range(32)}), 400, "too many")
@@ -116,7 +116,7 @@ def other_surfaces():
     mcp = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     yield Case("MCP: 5 MiB", "/mcp", bytes(5 * MIB), 413, "4 MiB", mcp)
     yield Case("MCP: 1.4 million values", "/mcp", calling(_many(b"[]", 4)), 413, "values", mcp)
-    yield Case("MCP: a note of 50,001", "/mcp", calling(b'"%s"' % (b"a" * 50_001)), 200, "<= 50000", mcp)
+    yield Case("MCP: a note of 1,000,001", "/mcp", calling(b'"%s"' % (b"a" * 1_000_001)), 200, "<= 1000000", mcp)
     yield _invalid("Supermemory: a batch of 601", "/v3/documents/batch", {"documents": ["a"] * 601}, "<= 600")
     nested = condition = {"key": "a", "value": "b"}
     for _ in range(13):

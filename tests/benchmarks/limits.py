@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import aiohttp
@@ -28,13 +29,17 @@ from tests.support.proxy import eventually
 _HELLO = excess.asking(b'"Hello"')
 
 
+def _checksum(body):
+    return b"%d" % zlib.crc32(body)
+
+
 class _Echo:
-    """An upstream that parses nothing, and answers with the body that it got."""
+    """An upstream that parses nothing, and answers with a checksum of the body that it got."""
 
     url = ""
 
     async def handle(self, request):
-        return web.Response(body=await request.content.read())
+        return web.Response(body=_checksum(await request.content.read()))
 
 
 class _Trial:
@@ -59,7 +64,7 @@ class _Trial:
             self.note(case.name, "no answer", began, type(error).__name__)
             return
         state = answer.headers.get("x-memvouch-state", "")
-        is_said = (state == case.said and answer.raw == case.body) or case.said.encode() in answer.raw
+        is_said = (state == case.said and answer.raw == _checksum(case.body)) or case.said.encode() in answer.raw
         wrong = "" if answer.status == case.status and is_said else repr(answer.raw[:160])
         self.note(case.name, f"{answer.status} {state}", began, wrong)
 

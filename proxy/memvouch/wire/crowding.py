@@ -28,7 +28,7 @@ def _outside_strings(raw: bytes) -> Iterator[int]:
     is_inside = is_escaped = False
     for piece in _pieces(raw):
         bare = piece[is_escaped:].replace(b"\\\\", b"").replace(b'\\"', b"")
-        runs = bare.translate(None, _UNCOUNTED_BUT_QUOTES).split(b'"')
+        runs = bare.translate(None, _UNCOUNTED_BUT_QUOTES).replace(b'""', b"").split(b'"')
         yield sum(map(len, runs[is_inside::2]))
         is_inside, is_escaped = is_inside ^ (len(runs) % 2 == 0), bare.endswith(b"\\")
 
