@@ -22,11 +22,8 @@ from memvouch.store.sqlite.retention import SqliteRetention
 
 
 class SqliteStore(SqlStore):
-    def __init__(self, path: Path) -> None:
-        self._use(Database(path))
-
-    def _use(self, database: Database) -> None:
-        self._database = self.sql = database
+    def __init__(self, path: Path | Database) -> None:
+        self._database = self.sql = database = path if isinstance(path, Database) else Database(path)
         self._grouping = Grouping(database)
         self.index, self.facts = SqliteIndex(database), SqlFacts(database)
         self.transfers, self.erasures = SqlTransfers(database), SqliteErasures(database)
