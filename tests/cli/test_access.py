@@ -8,9 +8,8 @@ import signal
 import socket
 
 import pytest
-from typer.testing import CliRunner
 
-from memvouch.cli.main import app
+from tests.support.commands import memvouch
 from tests.support.conversations import Conversation
 from tests.support.keys import HOSTED, id_of, in_providers_place
 from tests.support.prompts import CHAT
@@ -20,9 +19,8 @@ from tests.support.replies import Reply
 
 @pytest.fixture
 def command(proxy):
-    async def run(*words, typed=None):
-        environment = {"MEMVOUCH_DATA": str(proxy.data), "MEMVOUCH_OPENAI": f"{proxy.provider.url}/v1"}
-        return await asyncio.to_thread(CliRunner().invoke, app, words, typed, environment, False)
+    def run(*words, typed=None):
+        return memvouch(*words, stdin=typed, MEMVOUCH_DATA=str(proxy.data), MEMVOUCH_OPENAI=f"{proxy.provider.url}/v1")
 
     return run
 

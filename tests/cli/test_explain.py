@@ -2,8 +2,6 @@ import ast
 import inspect
 import json
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -14,6 +12,7 @@ from memvouch.gateway import editor, folding, recalling
 from memvouch.wire import chat, messages, responses
 from tests.support.conversations import Conversation, long_chat, long_loop
 from tests.support.prompts import CHAT
+from tests.support.tampering import tamper
 
 
 @pytest.fixture
@@ -26,14 +25,8 @@ def explain(run, proxy):
     return explained
 
 
-def change(proxy, statement, *values):
-    with closing(sqlite3.connect(proxy.data / "memvouch.db")) as db, db:
-        db.execute("DROP TRIGGER IF EXISTS receipts_are_never_changed")
-        db.execute(statement, values)
-
-
 async def rewrite(proxy, answer, **fields):
-    change(proxy, "UPDATE receipts SET signed = ?", json.dumps(await proxy.receipt(answer) | fields).encode())
+    tamper(proxy, "UPDATE receipts SET signed = ?", json.dumps(await proxy.receipt(answer) | fields).encode())
 
 
 async def ask_about_the_ferry(proxy, **modes):
@@ -96,7 +89,7 @@ async def test_what_was_elided(proxy, explain):
 )
 async def test_a_source_that_is_gone_or_withheld_is_shown_as_such(proxy, explain, statement, status):
     note, _, answer = await ask_about_the_ferry(proxy)
-    change(proxy, statement, note)
+    tamper(proxy, statement, note)
     shown, found = await explain(answer), await explain(answer, "--json")
     assert f"{note}  {status}: " in shown
     assert found["recalled"][0]["source"]["status"] == status

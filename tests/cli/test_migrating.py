@@ -1,12 +1,11 @@
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from tests.support import postgres
 from tests.support.conversations import Conversation, extends, long_loop
 from tests.support.prompts import CHAT, MESSAGES
+from tests.support.tampering import tamper
 
 FACT, QUESTION = "The harbour safe opens with zanzibar 4471.", "What opens the harbour safe?"
 ERASED, ODD = "The gate code is kept by Omar in Tromsø.", "A note with \0 and \uffff0000 in it."
@@ -15,11 +14,6 @@ ERASED, ODD = "The gate code is kept by Omar in Tromsø.", "A note with \0 and \
 @pytest.fixture
 def migrate(run, tmp_path, database_url):
     return lambda *flags: run("migrate", "--data", tmp_path / "data", "--database", database_url, *flags)
-
-
-def change(proxy, statement):
-    with closing(sqlite3.connect(proxy.data / "memvouch.db", isolation_level=None)) as db:
-        db.execute(statement)
 
 
 async def test_everything_goes_on_in_postgresql_as_it_was(start_proxy, embedder, run, migrate, database_url):
@@ -75,9 +69,9 @@ async def test_a_move_that_cannot_be_whole_leaves_the_database_as_it_was(
     await proxy.stop()
     empty = postgres.every_row(database_url)
 
-    change(proxy, "UPDATE sources SET scope = 'one'")
+    tamper(proxy, "UPDATE sources SET scope = 'one'")
     assert "a row of `sources` is damaged" in (await migrate()).stderr
-    change(proxy, "UPDATE sources SET scope = 1")
+    tamper(proxy, "UPDATE sources SET scope = 1")
     with postgres.as_superuser(database_url) as db:
         db.execute(
             """CREATE FUNCTION garble() RETURNS trigger LANGUAGE plpgsql

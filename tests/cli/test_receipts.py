@@ -1,15 +1,14 @@
 import json
 import os
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
 
 from memvouch.receipts import signing
 from tests.support.conversations import Conversation
 from tests.support.prompts import CHAT
+from tests.support.tampering import tamper
 
 
 @pytest.fixture
@@ -27,11 +26,6 @@ async def ids(proxy):
 @pytest.fixture
 def receipts(run, proxy):
     return lambda *arguments: run("receipts", "--data", proxy.data, *arguments)
-
-
-def tamper(proxy, statements):
-    with closing(sqlite3.connect(proxy.data / "memvouch.db")) as db:
-        db.executescript(f"DROP TRIGGER receipts_are_never_changed; {statements}")
 
 
 async def test_the_list_has_whole_ids_newest_first_and_nothing_that_steers_a_terminal(receipts, ids):

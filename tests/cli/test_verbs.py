@@ -7,12 +7,11 @@ import sys
 import time
 
 import pytest
-from typer.testing import CliRunner
 
-from memvouch.cli.main import app
 from memvouch.memory.journal import TENANT
 from memvouch.store.erasures import Erasure
 from memvouch.store.sqlite import SqliteStore
+from tests.support.commands import memvouch
 from tests.support.conversations import Conversation
 from tests.support.embedder import Embedder
 from tests.support.prompts import CHAT
@@ -27,8 +26,7 @@ class Shell:
         self.data, self.environment = data, {"MEMVOUCH_DATA": str(data), "MEMVOUCH_OFFLINE": "1"}
 
     async def __call__(self, *words, stdin=None, status=0):
-        arguments = {"input": stdin, "env": self.environment, "catch_exceptions": False}
-        result = await asyncio.to_thread(CliRunner().invoke, app, words, **arguments)
+        result = await memvouch(*words, stdin=stdin, **self.environment)
         assert result.exit_code == status, result.output
         return result
 

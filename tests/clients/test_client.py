@@ -44,7 +44,8 @@ async def connect(request, monkeypatch):
 
 
 def test_both_clients_have_every_operation():
-    names = {name for name, each in vars(operations).items() if inspect.isfunction(each)} - {"iso", "_id", "_form"}
+    functions = inspect.getmembers(operations, inspect.isfunction)
+    names = {name for name, each in functions if each.__module__ == operations.__name__ and not name.startswith("_")}
 
     assert names <= vars(Client).keys() & vars(AsyncClient).keys()
     assert names - {"request"} <= {each.name for each in OPERATIONS.values()}

@@ -12,10 +12,8 @@ from tests.support.prompts import CHAT
 FACT, QUESTION = "The regatta starts at the red buoy.", "Where does the regatta start?"
 
 
-async def save(proxy, text=FACT, **fields):
-    answer = await proxy.api("/remember", {"text": text, **fields})
-    assert answer.status == 200, answer.raw
-    return answer.json["id"]
+def save(proxy, text=FACT, **fields):
+    return proxy.remember(text, fields)
 
 
 async def ask(proxy, **fields):

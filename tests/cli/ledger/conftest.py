@@ -1,12 +1,11 @@
 import json
-import sqlite3
-from contextlib import closing
 from itertools import count
 
 import pytest
 
 from tests.support.conversations import Conversation
 from tests.support.prompts import CHAT
+from tests.support.tampering import tamper
 
 
 class Operator:
@@ -50,10 +49,7 @@ class Operator:
         return _problems(await self.run("receipts", "verify", "--json"))
 
     def tamper(self, statements):
-        with closing(sqlite3.connect(self.proxy.data / "memvouch.db")) as db:
-            for verb in ("changed", "deleted"):
-                db.execute(f"DROP TRIGGER IF EXISTS receipts_are_never_{verb}")
-            db.executescript(statements)
+        tamper(self.proxy, statements)
 
     async def work(self):
         """Makes seven entries: save, request, request, save, recall, erasure, request."""

@@ -1,8 +1,6 @@
 """The background pass, taken a step at a time."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -12,6 +10,7 @@ from tests.memory.review.scripted import after, claims, hangs, texts
 from tests.support.conversations import Conversation, prose
 from tests.support.prompts import CHAT
 from tests.support.proxy import eventually
+from tests.support.tampering import rows, tamper
 
 # The rules make nothing of these.
 HABIT = "Shellfish: never again, not after those hives."
@@ -50,25 +49,12 @@ async def read(proxy):
         pass
 
 
-async def reviews(proxy, **modes):
-    return (await proxy.api("/reviews", **modes)).json["items"]
-
-
 async def decide(proxy, finding, state):
     assert (await proxy.api(f"/reviews/{finding['id']}", {"state": state})).status == 200
 
 
-async def profile(proxy):
-    return {name: [each["text"] for each in facts] for name, facts in (await proxy.api("/profile")).json.items()}
-
-
 def new_texts(reviewer):
     return [texts(prompt, "new") for prompt in reviewer.prompts if prompt != proposing.TRIAL]
-
-
-def rows(proxy, table):
-    with closing(sqlite3.connect(proxy.data / "memvouch.db")) as db:
-        return db.execute(f"SELECT * FROM {table}").fetchall()
 
 
 async def test_it_is_off_by_default_and_once_on_reads_what_was_stored_before(reviewer, start_proxy, monkeypatch):
@@ -80,7 +66,7 @@ async def test_it_is_off_by_default_and_once_on_reads_what_was_stored_before(rev
 
     await proxy.restart(review=reviewer.settings(background=True))
 
-    assert [each["fact"]["text"] for each in await eventually(lambda: reviews(proxy))] == [HABIT]
+    assert [each["fact"]["text"] for each in await eventually(proxy.reviews)] == [HABIT]
 
 
 @pytest.mark.parametrize(("lasting", "standing"), [(True, "static"), (False, "dynamic")])
@@ -90,14 +76,14 @@ async def test_a_fact_joins_the_profile_only_while_it_is_accepted(proxy, reviewe
 
     await read(proxy)
 
-    [finding] = await reviews(proxy)
+    [finding] = await proxy.reviews()
     assert (finding["kind"], finding["state"], finding["found_by"]) == ("fact", "open", "model")
     assert (finding["fact"]["text"], finding["fact"]["sources"]) == (HABIT, [id_])
-    assert await profile(proxy) == empty
+    assert await proxy.profile() == empty
     await decide(proxy, finding, "accepted")
-    assert await profile(proxy) == empty | {standing: [HABIT]}
+    assert await proxy.profile() == empty | {standing: [HABIT]}
     await decide(proxy, finding, "rejected")
-    assert await profile(proxy) == empty
+    assert await proxy.profile() == empty
 
 
 @pytest.mark.parametrize("read_between", [True, False])
@@ -111,7 +97,7 @@ async def test_a_change_alters_recall_only_while_it_is_accepted(proxy, reviewer,
 
     await read(proxy)
 
-    [finding] = await reviews(proxy)
+    [finding] = await proxy.reviews()
     assert (finding["kind"], finding["fact"]["text"]) == ("change", NEW)
     assert await proxy.versions(WHERE) == before
     assert before == [[OLD]]
@@ -143,7 +129,7 @@ async def test_a_claim_that_points_at_nothing_is_dropped_and_the_rest_are_kept(p
     await read(proxy)
 
     assert (texts(reviewer.prompts[-1], "earlier"), new_texts(reviewer)[-1]) == ([OLD], [NEW, HABIT])
-    assert [(each["kind"], each["fact"]["text"]) for each in await reviews(proxy)] == [("fact", HABIT)]
+    assert [(each["kind"], each["fact"]["text"]) for each in await proxy.reviews()] == [("fact", HABIT)]
 
 
 async def test_quotation_marks_around_a_quote_are_no_part_of_it(proxy, reviewer):
@@ -152,7 +138,7 @@ async def test_quotation_marks_around_a_quote_are_no_part_of_it(proxy, reviewer)
 
     await read(proxy)
 
-    assert [each["fact"]["text"] for each in await reviews(proxy)] == [HABIT]
+    assert [each["fact"]["text"] for each in await proxy.reviews()] == [HABIT]
 
 
 async def test_what_the_rules_or_the_topics_have_settled_is_not_proposed(proxy, reviewer):
@@ -163,7 +149,7 @@ async def test_what_the_rules_or_the_topics_have_settled_is_not_proposed(proxy, 
 
     await read(proxy)
 
-    assert (len(new_texts(reviewer)[0]), len(reviewer.bodies), await reviews(proxy)) == (5, 1, [])
+    assert (len(new_texts(reviewer)[0]), len(reviewer.bodies), await proxy.reviews()) == (5, 1, [])
 
 
 async def test_it_reads_only_what_users_said_and_that_still_stands(proxy, reviewer):
@@ -241,8 +227,7 @@ async def test_a_source_waits_until_the_rules_have_read_it(proxy):
     await tell(proxy, HABIT)
     store = proxy.memory.store
     await proxy.stop()
-    with closing(sqlite3.connect(proxy.data / "memvouch.db")) as db, db:
-        db.execute("INSERT INTO unindexed SELECT scope, number FROM sources WHERE id = ?", (id_,))
+    tamper(proxy, "INSERT INTO unindexed SELECT scope, number FROM sources WHERE id = ?", id_)
 
     with_no_indexer = type(store)(proxy.data / "memvouch.db")
     unread = await with_no_indexer.facts.unread(10)
@@ -259,9 +244,11 @@ async def test_nothing_is_written_of_a_source_that_is_erased_meanwhile(proxy, re
 
     await read(proxy)
 
-    assert [each["fact"]["text"] for each in await reviews(proxy)] == [HABIT]
-    assert len(rows(proxy, "findings")) == 1
-    assert {fact[2] for fact in rows(proxy, "facts")} <= {each[0] for each in rows(proxy, "sources WHERE text != ''")}
+    assert [each["fact"]["text"] for each in await proxy.reviews()] == [HABIT]
+    assert len(rows(proxy, "SELECT * FROM findings")) == 1
+    assert {fact[2] for fact in rows(proxy, "SELECT * FROM facts")} <= {
+        each[0] for each in rows(proxy, "SELECT * FROM sources WHERE text != ''")
+    }
 
 
 async def test_nothing_is_written_of_a_partition_that_is_purged_meanwhile_and_what_follows_is_read(proxy, reviewer):
@@ -269,7 +256,7 @@ async def test_nothing_is_written_of_a_partition_that_is_purged_meanwhile_and_wh
     reviewer.script(after(proxy, "/purge", {"confirm": "default"}, claims(facts=[HABIT])))
 
     await read(proxy)
-    assert (rows(proxy, "facts"), rows(proxy, "findings")) == ([], [])
+    assert (rows(proxy, "SELECT * FROM facts"), rows(proxy, "SELECT * FROM findings")) == ([], [])
     await tell(proxy, OLD)
     await read(proxy)
 
@@ -289,7 +276,7 @@ async def test_an_outage_loses_nothing_and_is_probed_without_content(proxy, revi
     await read(proxy)
 
     assert (calls, new_texts(reviewer)) == (6, [[HABIT], [HABIT]])
-    assert len(await reviews(proxy)) == 1
+    assert len(await proxy.reviews()) == 1
 
 
 @pytest.mark.parametrize("failure", [400, 500, "I cannot help with that."])

@@ -4,14 +4,13 @@ import asyncio
 import json
 
 import pytest
-from typer.testing import CliRunner
 
 from memvouch.cli.explain import words
-from memvouch.cli.main import app
 from memvouch.memory.review import selecting
 from memvouch.memory.review.backoff import FIRST_REST, Backoff
 from memvouch.memory.review.model import Failure
 from tests.memory.review.scripted import INPUT_TOKENS, OUTPUT_TOKENS, after, hangs, selects, texts
+from tests.support.commands import memvouch
 from tests.support.conversations import Conversation, prose
 from tests.support.prompts import CHAT
 from tests.support.proxy import KEY, eventually
@@ -38,8 +37,8 @@ def found(answer):
     return [each["text"] for each in answer["evidence"]]
 
 
-async def save(proxy, text, **fields):
-    return (await proxy.api("/remember", {"text": text, **fields})).json["id"]
+def save(proxy, text, **fields):
+    return proxy.remember(text, fields)
 
 
 async def test_the_model_is_asked_only_for_deep(proxy, reviewer):
@@ -411,13 +410,8 @@ async def test_explain_shows_the_review(proxy, reviewer):
     reviewer.script(selects("wheelhouse"))
     answer = await proxy.say(Conversation(CHAT), QUESTION, depth="deep")
 
-    def run(*command):
-        return CliRunner().invoke(app, [*command, answer.headers["x-memvouch-receipt"], "--data", str(proxy.data)])
-
-    shown, verified = (
-        (await asyncio.to_thread(run, "explain")).stdout,
-        await asyncio.to_thread(run, "receipts", "verify"),
-    )
+    where = answer.headers["x-memvouch-receipt"], "--data", proxy.data
+    shown, verified = (await memvouch("explain", *where)).stdout, await memvouch("receipts", "verify", *where)
 
     ms = (await proxy.receipt(answer))["review"]["ms"]
     assert f"1 round in {ms:,} ms, 1 of 2 candidates selected" in shown
