@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 
 import pytest
 
-from memvouch.context import blocks
 from memvouch.evidence import facts, words
 from memvouch.store import database
 
@@ -19,7 +18,6 @@ def reading_each_text_once():
     """The long histories are the same prose in every test, and these are pure functions of it."""
     index_terms, statements = remembered(words.index_terms), remembered(facts.statements)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "_reading", remembered(blocks._reading))
         patch.setattr(words, "index_terms", lambda text: list(index_terms(text)))
         patch.setattr(facts, "statements", lambda text, spans: list(statements(text, tuple(spans))))
         yield
