@@ -40,6 +40,7 @@ class Benchmark(NamedTuple):
 
 BENCHMARKS = {
     "proxy_speed": Benchmark("proxy", "--requests 10 --megabytes 1", None),
+    "start_up": Benchmark("proxy rest", "--rounds 3"),
     "slow_streams": Benchmark("proxy", "--streams 200 --seconds 2"),
     "soak": Benchmark("proxy", "--minutes 1", None),
     "recall_speed": Benchmark("library rest", "--sources 2000 --queries 50 --themes 50", (0, 1)),
@@ -62,7 +63,9 @@ def lacks(name, options):
         return "no --logs were given"
     if name == "replicas" and not postgres.programs():
         return postgres.MISSING
-    return "it needs Linux" if name in ("soak", "slow_streams", "limits") and sys.platform != "linux" else ""
+    return (
+        "it needs Linux" if name in ("start_up", "soak", "slow_streams", "limits") and sys.platform != "linux" else ""
+    )
 
 
 def run(name, options, folder):

@@ -38,7 +38,9 @@ async def opened(settings: Settings, partition: str, upstream: str) -> AsyncIter
         except (CommandError, KeyFileError, SettingsError, StoreError) as error:
             raise RefusalError(503, "store_unavailable", f"memory cannot be opened: {error}") from None
         memory = own.memory.acting_as(actor)
-        memory.tokenizer.load_in_background(settings.tokenizer_dir, offline=settings.offline)
+        memory.tokenizer.load_in_background(
+            settings.tokenizer_dir, offline=settings.offline, ca_bundle=settings.ca_bundle
+        )
         memory.embeddings.load_in_background(offline=settings.offline)
         with suppress(StoreError):
             await _catch_up(memory, partition)

@@ -217,8 +217,10 @@ def _is_within(host: str, network: str) -> bool:
         return False
 
 
-def _tls(ca_bundle: str) -> ssl.SSLContext:
+def _tls(ca_bundle: str) -> ssl.SSLContext | None:
     """Trusts the system's authorities (and SSL_CERT_FILE), Mozilla's where the system has none, and the bundle."""
+    if not (ca_bundle or "SSL_CERT_FILE" in os.environ) and ssl.get_default_verify_paths().cafile:
+        return None  # aiohttp's own context has read just these, which takes 50 ms.
     context = ssl.create_default_context()
     if not context.cert_store_stats()["x509_ca"]:
         context.load_verify_locations(certifi.where())

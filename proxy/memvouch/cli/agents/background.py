@@ -5,7 +5,7 @@ import sys
 
 import msgspec
 
-from memvouch.cli import serve
+from memvouch.cli import starting
 from memvouch.cli.errors import CommandError
 from memvouch.receipts.signing import KeyFileError
 from memvouch.settings import Settings, SettingsError
@@ -14,6 +14,8 @@ from memvouch.store import StoreError
 if __name__ == "__main__":
     # A `wrap` that is waiting for its tool has signals blocked, and that is inherited.
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    with starting.quickly():
+        from memvouch.cli import serve
     try:
         serve.serve(msgspec.json.decode(sys.stdin.buffer.read(), type=Settings), background=True)
     except (CommandError, KeyFileError, SettingsError, StoreError) as error:
