@@ -28,7 +28,9 @@ def _refuse(_):
 def _loaded(raw, **hooks):
     """By the standard library, held to RFC 8259. Numbers stay as they were written."""
     try:
-        return json.loads(raw.decode(), parse_constant=_refuse, parse_int=_number, parse_float=_number, **hooks)
+        return json.loads(
+            raw.decode("utf-8-sig"), parse_constant=_refuse, parse_int=_number, parse_float=_number, **hooks
+        )
     except ValueError:
         return _INVALID
 

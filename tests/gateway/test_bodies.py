@@ -1,6 +1,7 @@
 """Request bodies: odd JSON, unknown fields, encodings and sizes."""
 
 import asyncio
+import codecs
 import gzip
 import json
 import zlib
@@ -9,6 +10,7 @@ import brotli
 import pytest
 
 from memvouch.gateway.bodies import LARGEST_BODY, LARGEST_COPY, zstd
+from memvouch.wire import conversation, crowding
 from tests.support.conversations import Conversation, long_chat
 from tests.support.prompts import CHAT, MESSAGES, PATHS, RESPONSES
 from tests.support.proxy import PATIENCE
@@ -234,3 +236,35 @@ async def test_text_that_troubles_a_tokenizer_is_counted_and_forwarded(proxy, pr
 
     assert (answer.state, answer.seen.raw) == ("unchanged", talk.encoded())
     assert (await proxy.receipt(answer))["tokens"]["original"] > 10
+
+
+async def test_a_body_with_a_bom_is_edited_like_any_other_and_keeps_it(proxy, protocol):
+    await proxy.remember(FACT)
+    talk = Conversation(protocol).user(QUESTION)
+
+    seen = (await proxy.send(talk, data=codecs.BOM_UTF8 + talk.encoded())).seen
+
+    assert FACT in seen.text
+    assert seen.raw.startswith(codecs.BOM_UTF8)
+
+
+async def test_a_million_values_are_never_decoded(proxy, monkeypatch):
+    monkeypatch.setattr(crowding, "MOST_VALUES", 1000)
+    monkeypatch.setattr(crowding, "NEVER_CROWDED", 2000)
+    crowded, talk = [0] * 1001, Conversation(CHAT).user(QUESTION)
+
+    answer = await proxy.send(Conversation(CHAT, ballast=crowded).user(QUESTION))
+    refused = await proxy.api("/remember", {"text": FACT, "metadata": {"a": crowded}})
+
+    assert (answer.state, answer.seen.body["ballast"]) == ("unparsed", crowded)
+    assert (refused.status, refused.json["error"]["message"]) == (413, "the body has over 1,000 JSON values")
+    assert (await proxy.say(talk.assistant("Hm."), json.dumps(crowded))).state != "unparsed"
+
+
+async def test_a_history_of_too_many_messages_goes_out_unparsed(proxy, protocol, monkeypatch):
+    monkeypatch.setattr(conversation, "MOST_MESSAGES", 4)
+    talk = Conversation(protocol).user("One.").assistant("Two.").user("Three.").assistant("Four.").user("Five.")
+
+    answer = await proxy.send(talk)
+
+    assert (answer.state, answer.seen.raw) == ("unparsed", talk.encoded())

@@ -109,7 +109,7 @@ def test_a_disguised_repeat_is_refused(raw):
         b'{"tulip":1} {}',
         b'{"tulip\xff":1}',
         b'{"tulip":"line\nbreak"}',
-        codecs.BOM_UTF8 + b'{"tulip":1}',
+        codecs.BOM_UTF8 * 2 + b'{"tulip":1}',
         pytest.param(b'{"tulip":' + b"[" * 200_000 + b"]" * 200_000 + b"}", id="deep"),
     ],
 )

@@ -10,6 +10,7 @@ import brotli
 from aiohttp import web
 
 from memvouch.gateway.errors import RefusalError
+from memvouch.wire import crowding
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -42,10 +43,10 @@ class TooLargeError(UndecodableError):
 class Decoder:
     """Undoes one of the READABLE encodings, piece by piece."""
 
-    def __init__(self, encoding: str) -> None:
+    def __init__(self, encoding: str, limit: int | None = None) -> None:
         self._new = _STREAMS.get(encoding)
         self._stream: Any = self._new and self._new()
-        self._room = LARGEST_BODY
+        self._room = limit or LARGEST_BODY
 
     @property
     def finished(self) -> bool:
@@ -104,11 +105,9 @@ async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[byt
     encoding = encoding_of(request)
     if encoding not in _STREAMS:
         return sent, sent if encoding in READABLE else None
-    decoder = Decoder(encoding)
+    decoder = Decoder(encoding, limit)
     try:
         decoded = await asyncio.to_thread(decoder.feed, sent)
-        if len(decoded) > limit:
-            raise TooLargeError
         if not decoder.finished:
             raise UndecodableError
     except TooLargeError:
@@ -119,8 +118,10 @@ async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[byt
 
 
 async def read_decoded(request: web.BaseRequest, limit: int = LARGEST_BODY) -> bytes:
-    """For a body that we must read ourselves, and cannot pass on as it came."""
+    """For JSON that we must read ourselves, and cannot pass on as it came."""
     _, decoded = await read(request, limit)
     if decoded is None:
         raise RefusalError(415, "invalid_encoding", "the body's Content-Encoding is not gzip, deflate, br or zstd")
+    if len(decoded) > crowding.NEVER_CROWDED and await asyncio.to_thread(crowding.is_crowded, decoded):
+        raise RefusalError(413, "request_too_large", f"the body has over {crowding.MOST_VALUES:,} JSON values")
     return decoded

@@ -33,6 +33,7 @@ from memvouch.receipts.receipt import Receipt
 from memvouch.settings import FoldSettings, Settings
 from memvouch.wire.answers import Answer, says_too_long
 from memvouch.wire.conversation import CHAT, MESSAGES, Request
+from memvouch.wire.crowding import is_crowded
 from memvouch.wire.protocol import Protocol
 from memvouch.wire.rawjson import MalformedError
 
@@ -80,7 +81,7 @@ class Pipeline:
     async def _identify(self, leg: Leg, protocol: Protocol, caller: Caller, body: bytes) -> Job:
         parsed, now, route = None, time.time(), leg.route
         with suppress(MalformedError):
-            parsed = await offload(len(body) // 100, lambda: Request(protocol, body))
+            parsed = await offload(len(body) // 100, lambda: None if is_crowded(body) else Request(protocol, body))
         end_user, model = (parsed.end_user, parsed.model) if parsed else ("", "")
         receipt = blank_receipt(protocol, parsed, leg.upstream, now)
         receipt.caller, receipt.integration_path = caller.id or None, self._memory.actor.integration_path or "proxy"

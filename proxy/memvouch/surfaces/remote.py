@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 async def _message(call: Call, kind: type[T]) -> T:
-    body = (await bodies.read(call.request))[1] or b""
+    body = await bodies.read_decoded(call.request)
     try:
         return await offload(len(body) // 100, lambda: msgspec.json.decode(body, type=kind))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

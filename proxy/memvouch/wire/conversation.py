@@ -17,6 +17,8 @@ from memvouch.wire.responses import Responses
 
 CHAT, RESPONSES, MESSAGES = Chat(), Responses(), Messages()
 _LONGEST_MODEL_NAME = 200
+# As many as Anthropic takes. Each costs about 2 KB of memory and a tenth of a millisecond.
+MOST_MESSAGES = 100_000
 _SKETCHED = 2000
 
 
@@ -59,6 +61,8 @@ class Request:
     @lazy
     def lead(self) -> list[Item]:
         """The instructions that come before the first message. They may change on every request."""
+        if len(self.raws) > MOST_MESSAGES:
+            raise MalformedError(f"it has over {MOST_MESSAGES:,} messages")
         items: list[Item] = []
         for raw in self.raws:
             if _is_users(raw) or (item := self.protocol.read_item(raw)).role is not Role.INSTRUCTION:

@@ -1,5 +1,6 @@
 """Finds values inside JSON without re-serialising it, so that an edit is a splice of bytes."""
 
+import codecs
 import json
 import math
 import re
@@ -84,8 +85,9 @@ def sorted_pieces(value: Any) -> Iterator[bytes]:
 
 def members(raw: bytes) -> dict[str, slice]:
     """Where each value of an object lies."""
-    spans, at = {}, 0
-    for key, value in _decode(_MEMBERS, raw).items():
+    # Some Windows clients send a BOM, and llama.cpp and servers in Python take it.
+    spans, at = {}, len(codecs.BOM_UTF8) if raw.startswith(codecs.BOM_UTF8) else 0
+    for key, value in _decode(_MEMBERS, raw[at:]).items():
         if not (found := _KEY.match(raw, at)):
             raise MalformedError("an object repeats a key")
         at = found.end() + len(value)

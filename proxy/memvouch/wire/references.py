@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from memvouch.wire import crowding
 from memvouch.wire.rawjson import MalformedError
 
 # Fields that hold an id, a list of ids, or an object with an `id`.
@@ -84,6 +85,8 @@ def _stands_for_stored(item: _Members) -> bool:
 
 def in_request(body: bytes) -> set[str]:
     """Raises MalformedError."""
+    if crowding.is_crowded(body):
+        raise MalformedError("the body has too many values")
     root = _decode(body)
     found = {id_ for members in _objects(root) for id_ in _referred(members)}
     for key, items in root if isinstance(root, _Members) else ():

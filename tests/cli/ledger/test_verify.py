@@ -203,3 +203,9 @@ async def test_receipts_as_csv(operator, tmp_path):
         (receipt["id"], receipt["usage"]["input"]) for receipt in receipts
     ]
     assert (await operator.output("receipts", "csv")).count("\n") == 5
+
+
+async def test_a_gzip_bomb_is_refused_before_it_is_unpacked(operator, keys):
+    result = await operator.verify(gzip.compress(bytes(1 << 20)) * 1024, keys)
+
+    assert "200 times its size" in result.stderr

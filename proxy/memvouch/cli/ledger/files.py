@@ -1,11 +1,9 @@
 """Reads JSON however it was saved, writes files whole or not at all, and shows progress."""
 
-import gzip
 import io
 import json
 import os
 import sys
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -16,10 +14,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 from memvouch.cli.errors import CommandError
+from memvouch.cli.logs import unpacking
+from memvouch.cli.logs.recording import LogError
 from memvouch.receipts.audit import Record, Unreadable
 
 OnProgress = Callable[[int, int], None]
-_GZIP = b"\x1f\x8b"
 _BLANK = " \t\r\n\ufeff\x1a"
 
 
@@ -83,7 +82,7 @@ def _lines(name: str, on_progress: OnProgress | None) -> Iterator[str]:
     try:
         with Path(name).expanduser().open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            plain = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+            plain = unpacking.plain(file)
             encoding = json.detect_encoding(plain.peek(4)[:4])
             is_narrow = encoding.startswith("utf-8")
             text = io.TextIOWrapper(
@@ -93,8 +92,8 @@ def _lines(name: str, on_progress: OnProgress | None) -> Iterator[str]:
                 if on_progress and size and not count % 256:
                     on_progress(file.tell(), size)
                 yield line if line.isascii() else _mended(line)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise CommandError(f"{name}: its gzip data is damaged or cut short") from None
+    except LogError as error:
+        raise CommandError(f"{name}: {error}") from None
     except OSError as error:
         raise CommandError(f"cannot read {name}: {error.strerror}") from None
 

@@ -18,7 +18,7 @@ from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
 from memvouch.store import StoreError
 from memvouch.store.sql import provider_ids
-from memvouch.wire import references
+from memvouch.wire import crowding, references
 from memvouch.wire.answers import Answer
 from memvouch.wire.rawjson import MalformedError
 from memvouch.wire.sse import EventSplitter
@@ -59,7 +59,8 @@ class Escort:
                 raise MalformedError
             ids = await offload(len(body) // 10, lambda: references.in_request(body)) if body else set[str]()
         except MalformedError:
-            raise invalid("with a hosted credential the body must be valid JSON") from None
+            most = f"{crowding.MOST_VALUES:,} values at most"
+            raise invalid(f"with a hosted credential the body must be valid JSON, of {most}") from None
         if body:
             # Some routes also take a form, and one body can be both.
             self._leg.headers["Content-Type"], self._in_thread = "application/json", b'"thread"' in body
