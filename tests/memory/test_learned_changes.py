@@ -2,13 +2,11 @@
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from memvouch.evidence.facts import features, learned
 from memvouch.evidence.facts.network import Ensemble
-from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source
 from memvouch.memory import analysis
-from memvouch.memory.readings import WEIGHTS, Readings
+from memvouch.memory.readings import WEIGHTS
 from tests.benchmarks import changes, changes_train
 
 OLD, NEW = "The docs are built with Sphinx.", "The docs are built with MkDocs."
@@ -86,16 +84,6 @@ def test_odd_text_gets_finite_odds(embed, ensemble, text):
     odd, plain = features.read(text, embed), features.read(OLD, embed)
 
     assert np.isfinite(ensemble.odds([features.pair(odd, plain), features.pair(plain, odd)])).all()
-
-
-def test_a_reading_is_kept_for_its_scope_until_an_erasure():
-    scope, readings = Scope(1, "", "a", b""), Readings()
-    source = Source(id="s", text=OLD, authority=Authority.USER, lane=Lane.EXPLICIT, kind=Kind.NOTE, observed_at=0)
-    first = readings.of(scope, [source])["s"]
-
-    assert readings.of(scope, [source])["s"] is first
-    for other in (replace(scope, number=2), replace(scope, erasures=1), replace(scope, generation=1)):
-        assert readings.of(other, [source])["s"] is not first
 
 
 async def test_a_neighbour_is_parsed_once(proxy, monkeypatch):

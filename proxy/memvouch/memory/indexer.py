@@ -1,28 +1,36 @@
 """Indexes sources behind the requests, from queues in the store: first their words, then their facts and vectors."""
 
+import asyncio
+from collections.abc import Sequence
 from itertools import groupby
 
 from memvouch.evidence import words
-from memvouch.evidence.sources import Scope
+from memvouch.evidence.sources import Scope, Source
 from memvouch.memory import analysis, lineages
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.journal import PATIENCE
-from memvouch.memory.offload import offload
 from memvouch.memory.readings import Readings
 from memvouch.store import Store
+from memvouch.store.index import Analysis
 
 # Small batches hold the write lock for about a millisecond, so requests are not kept waiting.
 _BATCH = 32
+# Each is read with its whole source, and may take tens of milliseconds, after which requests may be waiting.
+_COMPARED_AT_ONCE = 4
 
 
 async def index_some(store: Store, readings: Readings | None = None) -> bool:
     """Indexes one batch, and says whether there may be more."""
     if waiting := await store.index.waiting(None, _BATCH):
-        effort = sum(analysis.effort(source) for _, source in waiting)
-        await store.index.add(await offload(effort, lambda: [analysis.analyse(*each) for each in waiting]), PATIENCE)
+        await store.index.add(await asyncio.to_thread(_analysed, waiting, readings or Readings()), PATIENCE)
     if readings and readings.embeddings.loading:
-        return len(waiting) == _BATCH  # What a fact replaces must not depend on how soon after a start it came.
-    return await compare_some(store, None, PATIENCE, readings=readings) or len(waiting) == _BATCH
+        return bool(waiting)  # What a fact replaces must not depend on how soon after a start it came.
+    return await compare_some(store, None, PATIENCE, _COMPARED_AT_ONCE, readings) or bool(waiting)
+
+
+def _analysed(waiting: Sequence[tuple[Scope, Source]], readings: Readings) -> list[Analysis]:
+    """The statements stay in `readings`, for the comparison that follows."""
+    return [analysis.analyse(scope, each, readings.of(scope, [each])[each.id].statements) for scope, each in waiting]
 
 
 async def compare_some(

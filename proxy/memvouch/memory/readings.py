@@ -1,15 +1,18 @@
 """Keeps what was read from recent sources, since each is compared with many that come after it."""
 
+import pickle
+import threading
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 
 from memvouch.evidence import speakers
 from memvouch.evidence.facts import Statement, features, learned
-from memvouch.evidence.facts.features import Embed, Text
+from memvouch.evidence.facts.features import Embed, Text, Wording
 from memvouch.evidence.facts.model import Stems
 from memvouch.evidence.facts.network import Ensemble
 from memvouch.evidence.sources import Scope, Source
@@ -17,36 +20,73 @@ from memvouch.memory import analysis
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.embedding.local import LocalModel
 from memvouch.store.facts import Fact
+from memvouch.wire.lazy import lazy
 
-# Parsed, a character takes about 60 bytes, and a short text with its vectors 15 kB, so this is some 10 MB.
-_CACHED_CHARACTERS, _LEAST_CHARACTERS = 160_000, 300
+# Packed, the statements of a short text take about 1 kB, a tenth of what they do as objects, and its vectors 10 kB.
+_STATEMENT_BYTES, _VECTOR_BYTES = 4 << 20, 3 << 20
 WEIGHTS = Path(__file__).with_name("changes.npz")
+T = TypeVar("T")
+
+
+class _Packed:
+    """Values as bytes, up to a total. What was wanted longest ago gives way. Any thread may use it."""
+
+    # What Python takes for each, beside its bytes.
+    _OVERHEAD = 300
+
+    def __init__(self, room: int) -> None:
+        self._kept, self._room, self._lock = OrderedDict[Hashable, bytes](), room, threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            if packed := self._kept.get(key):
+                self._kept.move_to_end(key)
+        if packed:
+            return cast("T", pickle.loads(packed))  # These bytes never left this process.
+        packed = pickle.dumps(value := make(), pickle.HIGHEST_PROTOCOL)
+        with self._lock:
+            if self._kept.setdefault(key, packed) is packed:
+                self._room -= len(packed) + self._OVERHEAD
+            while self._room < 0:
+                self._room += len(self._kept.popitem(last=False)[1]) + self._OVERHEAD
+        return value
+
+
+class _Caches:
+    def __init__(self) -> None:
+        self.statements, self.vectors = _Packed(_STATEMENT_BYTES), _Packed(_VECTOR_BYTES)
 
 
 class Reading:
     """Each part is read when it is first wanted, which is off the event loop."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self._statements: list[Statement] | None = None
-        self._keys: Stems | None = None
+    def __init__(self, source: Source, key: Hashable = None, caches: _Caches | None = None) -> None:
+        self.source, self._key, self._caches = source, key, caches or _Caches()
         self._text: Text | None = None
 
-    @property
+    @lazy
     def statements(self) -> list[Statement]:
-        if self._statements is None:
-            self._statements = analysis.statements(self.source)
-        return self._statements
+        if not analysis.may_state(self.source):
+            return []
+        return self._caches.statements.get(self._key, lambda: analysis.statements(self.source))
 
-    @property
+    @lazy
     def keys(self) -> Stems:
-        if self._keys is None:
-            self._keys = analysis.word_keys(self.source)
-        return self._keys
+        return analysis.word_keys(self.source, self.statements)
+
+    @lazy
+    def wording(self) -> Wording | None:
+        said = self.source.text
+        if speakers.speaker(said):
+            return features.wording(said.partition(": ")[2])
+        return features.wording(said, self.statements if analysis.is_read_whole(self.source) else ())
 
     def text(self, embed: Embed) -> Text | None:
-        said = self.source.text
-        self._text = self._text or features.read(said.partition(": ")[2] if speakers.speaker(said) else said, embed)
+        if not self._text and (said := self.wording):
+            vectors = self._caches.vectors.get(
+                self._key, lambda: features.vectors_of(said.tokens, embed).astype(np.float16)
+            )
+            self._text = features.described(said, vectors)
         return self._text
 
     def within(self, fact: Fact) -> list[Statement]:
@@ -64,10 +104,10 @@ class Judge:
         is_one_voice = speakers.speaker(earlier.source.text) == speakers.speaker(later.source.text)
         if not (is_one_voice and earlier.keys and later.keys):
             return None
-        old, new = earlier.text(self._embed), later.text(self._embed)
-        if not (old and new and learned.may_change(old, new)):
+        if not (earlier.wording and later.wording and learned.may_change(earlier.wording, later.wording)):
             return None
-        return float(self._ensemble.odds([features.pair(old, new)])[0])
+        old, new = earlier.text(self._embed), later.text(self._embed)
+        return float(self._ensemble.odds([features.pair(old, new)])[0]) if old and new else None
 
 
 @lru_cache(maxsize=1)
@@ -80,8 +120,7 @@ def _judge(model: LocalModel) -> Judge | None:
 
 class Readings:
     def __init__(self, embeddings: Embeddings | None = None) -> None:
-        self.embeddings = embeddings or Embeddings()
-        self._kept, self._characters = OrderedDict[tuple[int, int, int, str], Reading](), 0
+        self.embeddings, self._caches = embeddings or Embeddings(), _Caches()
 
     def judge(self) -> Judge | None:
         """None with no embedding model, or another than the default. The first call takes a moment."""
@@ -89,23 +128,9 @@ class Readings:
         return _judge(model) if model else None
 
     def clear(self) -> None:
-        self._kept.clear()
-        self._characters = 0
+        """A reading that is under way fills the old caches, which go with it."""
+        self._caches = _Caches()
 
     def of(self, scope: Scope, sources: Iterable[Source]) -> dict[str, Reading]:
-        found = {source.id: self._reading(scope, source) for source in sources}
-        while self._characters > _CACHED_CHARACTERS:
-            self._characters -= _size(self._kept.popitem(last=False)[1])
-        return found
-
-    def _reading(self, scope: Scope, source: Source) -> Reading:
-        key = scope.number, scope.generation, scope.erasures, source.id
-        if key not in self._kept:
-            self._kept[key] = Reading(source)
-            self._characters += _size(self._kept[key])
-        self._kept.move_to_end(key)
-        return self._kept[key]
-
-
-def _size(reading: Reading) -> int:
-    return max(_LEAST_CHARACTERS, len(reading.source.text))
+        within = scope.number, scope.generation, scope.erasures
+        return {source.id: Reading(source, (*within, source.id), self._caches) for source in sources}

@@ -50,11 +50,16 @@ _FIGURES = (Sort.DATE, Sort.TIME, Sort.AMOUNT, Sort.FREQUENCY, Sort.VERSION, Sor
 _NEAR = (0.3, 0.45, 0.6, 0.75)
 
 
-class Text(Struct, frozen=True):
+class Wording(Struct, frozen=True):
+    """What the rules read from a text. It tells whether the embedding model need be asked at all."""
+
     text: str
     statements: list[Statement]
     bags: list[Bag]
     tokens: list[Token]
+
+
+class Text(Wording, frozen=True):
     roots: list[Stems]
     # A row for each token: what it is by the lexicon, and its vector at unit length.
     traits: Array
@@ -106,13 +111,23 @@ def vectors_of(tokens: Sequence[Token], embed: Embed) -> Array:
 
 
 def read(text: str, embed: Embed) -> Text | None:
-    """None if it is too long, or has no words."""
+    found = wording(text)
+    return described(found, vectors_of(found.tokens, embed).astype(np.float16)) if found else None
+
+
+def wording(text: str, stated: Sequence[Statement] = ()) -> Wording | None:
+    """None if it is too long, or has no words. `stated` are its statements, where they have been read already."""
     if len(text) > SHORT or not 0 < len(tokens := tokens_of(text)) <= _MOST_TOKENS:
         return None
+    stated = stated or statements(text, [(0, len(text))])
+    return Wording(text, list(stated), [bag for each in stated for bag in each.bags] or bags_of(text), tokens)
+
+
+def described(said: Wording, vectors: NDArray[np.float16]) -> Text:
+    tokens = said.tokens
     traits = np.array([_traits(token, at, len(tokens)) for at, token in enumerate(tokens)], np.float32)
     rooted = [roots(token.stems) if token.tag == grammar.WORD else frozenset() for token in tokens]
-    vectors = vectors_of(tokens, embed).astype(np.float16)
-    return Text(text, statements(text, [(0, len(text))]), bags_of(text), tokens, rooted, traits, vectors)
+    return Text(said.text, said.statements, said.bags, tokens, rooted, traits, vectors)
 
 
 def _traits(token: Token, at: int, count: int) -> list[float]:

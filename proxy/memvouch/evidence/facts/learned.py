@@ -2,7 +2,7 @@
 
 from memvouch.evidence.facts import features, loose
 from memvouch.evidence.facts.bags import UNASSERTED
-from memvouch.evidence.facts.features import Text
+from memvouch.evidence.facts.features import Wording
 from memvouch.evidence.facts.lexicon.grammar import YOU, Mood
 from memvouch.evidence.facts.model import Standing, Statement, Stems
 from memvouch.evidence.facts.tokens import shape
@@ -16,17 +16,17 @@ def keys(text: str) -> Stems:
     return loose.keys([Statement((0, len(text)), frozenset(), Standing.NONE, bags=tuple(features.bags_of(text)))])
 
 
-def may_change(earlier: Text, later: Text) -> bool:
+def may_change(earlier: Wording, later: Wording) -> bool:
     """Questions, wishes and additions change nothing, whatever the odds."""
     asserted = all(any(not bag.mood & UNASSERTED for bag in each.bags) for each in (earlier, later))
     return asserted and _is_one_fact(earlier) and _is_brief(later) and not any(b.mood & Mood.ADDED for b in later.bags)
 
 
-def _is_one_fact(text: Text) -> bool:
+def _is_one_fact(text: Wording) -> bool:
     """The odds are of the whole text. And the networks learned from plain facts: in small talk they see changes."""
     tags = shape(text.tokens)
     return len(text.statements) < 2 and set(tags).isdisjoint(".,?") and tags[0] != YOU and "!" not in text.text
 
 
-def _is_brief(text: Text) -> bool:
+def _is_brief(text: Wording) -> bool:
     return shape(text.tokens).count(".") < 2

@@ -74,6 +74,7 @@ _ADVERB_ENDINGS = (
     "ckly",
     "arly",
 )
+_LONGEST_KEPT = 32
 _TAKES_IS = listed("it that he she there here what who where how everything everyone")
 
 _PHRASES: dict[str, list[list[str]]] = {}
@@ -87,7 +88,7 @@ def tokenize(text: str) -> list[Token]:
     pieces = _PIECE.findall(text)
     if ":" in text and (pair := _PAIR.fullmatch(text.strip())):
         pieces = [*_PIECE.findall(pair[1]), ":", *_PIECE.findall(pair[2])]
-    tokens = [token for piece in pieces for token in _read(piece)]
+    tokens = [token for piece in pieces for token in (_read if len(piece) > _LONGEST_KEPT else _read_again)(piece)]
     joined, at = [], 0
     while at < len(tokens):
         token, length = tokens[at], 1
@@ -107,7 +108,6 @@ def shape(tokens: list[Token]) -> str:
     return "".join([token.tag for token in tokens])
 
 
-@lru_cache(maxsize=16384)
 def _read(piece: str) -> tuple[Token, ...]:
     word = fold_case(piece) if not piece.isascii() and piece.lower() not in grammar.FOREIGN else piece.lower()
     if piece[0] in "`\"'":
@@ -132,7 +132,11 @@ def _read(piece: str) -> tuple[Token, ...]:
     return (word_token(word, not piece.islower()),)
 
 
-@lru_cache(maxsize=4096)
+# About 2 MB. Figures and names never run out, so a larger cache would only fill up with those.
+_read_again = lru_cache(maxsize=4096)(_read)
+
+
+@lru_cache(maxsize=512)
 def word_token(word: str, named: bool = False) -> Token:
     if word in grammar.ADVERBS:
         return Token(ADVERB, word, mood=grammar.ADVERBS[word])
