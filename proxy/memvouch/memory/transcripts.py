@@ -1,18 +1,26 @@
 """Recent conversations as they were last read, so that a request costs only what is new in it."""
 
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 
+import msgspec
 from msgspec import Raw, Struct
 
 from memvouch.context.history import Entry
 from memvouch.context.view import View
+from memvouch.evidence.sources import Source
 from memvouch.wire.conversation import Request
 from memvouch.wire.items import Item
 
-# A transcript takes about three times the size of its request.
-_CACHED_BYTES = 32 << 20
-_OVERHEAD = 2000
+# In memory, where a transcript takes a little over twice the size of its request: three or four of 4 MB.
+_CACHED_BYTES = 36 << 20
+# What Python takes for each, beside its texts.
+_TRANSCRIPT_BYTES, _ITEM_BYTES, _PART_BYTES = 2500, 550, 450
+# A view's text is held as it is, rendered, and as part of its proof or its count.
+_VIEW_COPIES = 3
+# By then the provider's cache is usually cold, and reading the history again is the smaller cost.
+IDLE_SECONDS = 360
 # Sub-agents and parallel sessions of one harness open alike.
 _PER_OPENING = 8
 
@@ -23,6 +31,8 @@ class Trail(Struct, frozen=True, gc=False):
     parent: str
     fingerprint: bytes
     secrets: frozenset[str] = frozenset()
+    # The sum of `weight_of` over the items so far.
+    weight: int = 0
 
 
 class Transcript(Struct, eq=False):
@@ -42,12 +52,35 @@ class Transcript(Struct, eq=False):
     erasures: int = 0
 
 
+def weight_of(item: Item, sources: Sequence[Source]) -> int:
+    """The bytes that an item takes in a transcript. One emoji makes a text take four for each character."""
+    weight = _ITEM_BYTES + len(item.raw) + item.reasoning.__sizeof__() + sum(map(len, item.signatures))
+    for part, source in zip(item.parts, sources, strict=True):
+        weight += _PART_BYTES + part.text.__sizeof__() * (1 if source.text is part.text else 2)
+    return weight
+
+
+def _weight(transcript: Transcript) -> int:
+    view, entries = transcript.view, transcript.entries
+    history = transcript.trails[-1].weight + 2 * sum(map(len, transcript.frame))
+    added_to = [*view.edit.injections, *([view.edit.digest.position] if view.edit.digest else [])]
+    rendered = sum([len(entries[at].item.raw) for at in added_to if at < len(entries)])
+    edited = _VIEW_COPIES * len(msgspec.msgpack.encode((view.edit, view.proof))) if view.id else 0
+    return _TRANSCRIPT_BYTES + max(history, 2 * transcript.size) + rendered + edited
+
+
 class Transcripts:
+    """The one that was kept longest ago gives way. The newest stays until it is idle, however large it is."""
+
     def __init__(self) -> None:
-        self._by_key, self._bytes = OrderedDict[bytes, list[Transcript]](), 0
+        # A list is replaced and never altered, since `closest` may be running in a thread.
+        self._by_key, self._bytes = dict[bytes, list[Transcript]](), 0
+        # Each one's weight, and when it was kept.
+        self._kept = OrderedDict[Transcript, tuple[int, float]]()
 
     def clear(self) -> None:
         self._by_key.clear()
+        self._kept.clear()
         self._bytes = 0
 
     def closest(self, key: bytes, request: Request, erasures: int) -> tuple[Transcript | None, int]:
@@ -61,13 +94,28 @@ class Transcripts:
             last = len(earlier.entries) - 1
             return last < len(transcript.entries) and transcript.entries[last].chain == earlier.entries[last].chain
 
-        old = self._by_key.pop(transcript.key, [])
-        new = self._by_key[transcript.key] = [*(each for each in old if not is_continued(each)), transcript]
-        del new[:-_PER_OPENING]
-        self._bytes += _size(new) - _size(old)
-        while self._bytes > _CACHED_BYTES and len(self._by_key) > 1:
-            self._bytes -= _size(self._by_key.popitem(last=False)[1])
+        old = self._by_key.get(transcript.key, [])
+        others = [each for each in old if not is_continued(each)][1 - _PER_OPENING :]
+        self._by_key[transcript.key] = [*others, transcript]
+        for each in old:
+            if each not in others:
+                self._bytes -= self._kept.pop(each)[0]
+        self._kept[transcript] = weight, _ = _weight(transcript), time.monotonic()
+        self._bytes += weight
+        while self._bytes > _CACHED_BYTES and len(self._kept) > 1:
+            self._drop_oldest()
 
+    def drop_idle(self) -> bool:
+        """Says whether that took the last of them."""
+        since, held_any = time.monotonic() - IDLE_SECONDS, bool(self._kept)
+        while self._kept and next(iter(self._kept.values()))[1] < since:
+            self._drop_oldest()
+        return held_any and not self._kept
 
-def _size(transcripts: Sequence[Transcript]) -> int:
-    return sum(each.size + _OVERHEAD for each in transcripts)
+    def _drop_oldest(self) -> None:
+        oldest, (weight, _) = self._kept.popitem(last=False)
+        self._bytes -= weight
+        if others := [each for each in self._by_key[oldest.key] if each is not oldest]:
+            self._by_key[oldest.key] = others
+        else:
+            del self._by_key[oldest.key]
