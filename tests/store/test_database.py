@@ -117,3 +117,14 @@ async def test_several_first_starts_at_once_share_one_database(path, attempt):
     for store in stores:
         await store.close()
     assert len(scopes) == 1
+
+
+async def test_a_long_wal_is_cut_by_tidying_and_not_by_the_next_commit(store, scope, path, monkeypatch):
+    monkeypatch.setattr("memvouch.store.database._WAL_PAGES", 200)
+    await store.commit(scope, Batch([source("word " * 200_000)]), 0)
+    wal = path.with_name(f"{path.name}-wal")
+    assert wal.stat().st_size > 1_000_000
+
+    await store.tidy()
+
+    assert wal.stat().st_size == 0

@@ -143,3 +143,20 @@ async def test_the_index_is_rid_of_erased_terms_while_another_partition_keeps_wr
         assert number < 9000
 
     assert ((await erasing)["passages"], held()) == (100, 0)
+
+
+async def test_a_large_erasure_merges_the_index_as_it_goes(store, scope, path, monkeypatch):
+    """One merge at the end would hold the write lock for as long as it takes to read all that was deleted."""
+    for name, value in {"_SOURCES_AT_ONCE": 10, "_STEP_SECONDS": 0, "_PASSAGES_A_MERGE": 20}.items():
+        monkeypatch.setattr(f"memvouch.store.sql.erasures.{name}", value)
+    await index(store, scope, [source(number) for number in range(50)])
+    left, merge = [], store.erasures._merge_index
+
+    async def counting(*arguments):
+        left.append(await store.count(scope))
+        await merge(*arguments)
+
+    monkeypatch.setattr(store.erasures, "_merge_index", counting)
+
+    assert (await erase(store, scope, range(50)))["passages"] == 50
+    assert (left, marks_on_disk(path.parent)) == ([30, 10, 0], set())

@@ -1,7 +1,9 @@
 """Lets captured sources go by age and by size, behind the requests. It never takes a note, or what a view needs."""
 
+import asyncio
 import logging
 import time
+from collections.abc import Mapping, Sequence
 
 from memvouch.evidence.sources import Scope
 from memvouch.memory.entries import Entries
@@ -26,6 +28,10 @@ def _days(settings: Settings, scope: Scope, tier: Tier) -> float:
     return float(settings.value_for(scope.partition, f"keep_{tier}_days"))
 
 
+def _days_of_all(scopes: Sequence[Scope], by_tenant: Mapping[str, Settings]) -> Days:
+    return {(each.number, tier): _days(by_tenant[each.tenant], each, tier) for each in scopes for tier in Tier}
+
+
 class Retainer:
     def __init__(self, store: Store, entries: Entries, settings: Settings, live: LiveSettings | None = None) -> None:
         self._live = live or LiveSettings(store, settings)
@@ -39,7 +45,7 @@ class Retainer:
             try:
                 scopes = await self._store.scopes(None)
                 tuned = {name: (await self._live.read(name)).settings for name in {each.tenant for each in scopes}}
-                days = {(each.number, tier): _days(tuned[each.tenant], each, tier) for each in scopes for tier in Tier}
+                days = await asyncio.to_thread(_days_of_all, scopes, tuned)
                 if self._settings.retention.max_megabytes or any(days.values()):
                     await self._run(days, now)
             except StoreError as error:

@@ -23,8 +23,11 @@ from memvouch.store import StoreError
 
 T = TypeVar("T")
 _START_UP_PATIENCE = 10.0
-_CACHE_KIB = 8000
+# For each of five connections. One drops its pages whenever another has written, so more would seldom be of use.
+_CACHE_KIB = 2000
 _TRUNCATE_MILLISECONDS = 100
+# Of 4 KiB each.
+_WAL_PAGES = 8000
 _SCRIPT = re.compile(r"\d{4}_\w+\.sql")
 _TABLES_OF_EVERY_FORMAT = {"scopes", "receipts"}
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -149,7 +152,12 @@ class Database:
             raise (_BusyError("the database is locked") if _is_busy(error) else StoreError(name)) from None
 
     async def checkpoint(self) -> None:
-        await self.read(lambda connection: connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall(), heavy=True)
+        def move(connection: Connection) -> None:
+            # Under steady writes the WAL never starts again by itself. If this finds it in use, the next one tries.
+            if connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()[0][1] > _WAL_PAGES:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+        await self.read(move, heavy=True)
 
     async def empty_wal(self, patience: float) -> None:
         """Moves all of the WAL into the database, syncs that, and cuts the WAL to nothing."""
@@ -202,9 +210,10 @@ def _configure(connection: Connection) -> None:
     # Space that is freed is overwritten, or erased text would stay in the file.
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-    # A checkpoint syncs the disk, so it is left to `checkpoint`. This only bounds the WAL.
-    connection.execute("PRAGMA wal_autocheckpoint = 16000")
-    connection.execute("PRAGMA journal_size_limit = 16777216")
+    # A checkpoint syncs the disk, so it is left to `checkpoint`. These are the last resort, since
+    # they make any commit do it, or cut the file, and that may be on the event loop.
+    connection.execute(f"PRAGMA wal_autocheckpoint = {4 * _WAL_PAGES}")
+    connection.execute(f"PRAGMA journal_size_limit = {4 * _WAL_PAGES * 4096}")
 
 
 def _code(error: Exception) -> int:

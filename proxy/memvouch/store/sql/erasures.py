@@ -4,9 +4,10 @@ import asyncio
 import secrets
 import time
 from abc import abstractmethod
+from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -23,8 +24,9 @@ T = TypeVar("T")
 COUNTERS = ("sources", "passages", "vectors", "facts", "views", "digests", "queued")
 # Each step holds the write lock for a small part of a request's patience, and then leaves it free for longer
 # than a waiting writer sleeps between tries.
-_STEP_SECONDS, _VIEWS_A_STEP, PAUSE = 0.15, 200, 0.03
-_SOURCES_AT_ONCE = 125
+_STEP_SECONDS, _VIEWS_A_STEP, PAUSE = 0.05, 200, 0.025
+_SOURCES_AT_ONCE = 40
+_PASSAGES_A_MERGE = 40_000
 _SCANNED_ROWS = 2000
 
 
@@ -86,21 +88,27 @@ class SqlErasures(Erasures):
             return
         step, database = partial(self._step, scope, erasure, patience), self._erasing(scope)
         numbers = await database.read(partial(_numbers, scope, erasure), heavy=True)
-        while await step(partial(_blank_sources, scope, numbers)):  # noqa: ASYNC110 - It yields the lock.
+        merged = 0
+        while await step(partial(_blank_sources, scope, numbers)):
             await asyncio.sleep(PAUSE)
+            if (gone := (await self._progress(erasure)).counts.get("passages", 0)) - merged >= _PASSAGES_A_MERGE:
+                await self._merge_index(erasure, patience)
+                merged = gone
 
-        query = f"SELECT id FROM sources WHERE number IN {LIST}"
-        erased = {id_.encode() for (id_,) in await database.rows(query, (listed(numbers),), heavy=True)}
+        def views_citing(after: int, db: Connection) -> list[int]:
+            erased = _Purged(db, scope, erasure.through) if erasure.purge else {*map(str.encode, erasure.sources)}
+            return blanking.views_citing(db, scope, erased, after)[0]
+
         # With the lock in hand, no edit with a lower number is still on its way.
         last = await database.write(lambda db: engine.of(db).last_number(db, "edits"), patience)
-        citing, _ = await database.read(lambda db: blanking.views_citing(db, scope, erased, 0), heavy=True)
+        citing = await database.read(partial(views_citing, 0), heavy=True)
         for at in range(0, len(citing), _VIEWS_A_STEP):
             await asyncio.sleep(PAUSE if at else 0)
             await step(partial(_blank_views, citing[at : at + _VIEWS_A_STEP]))
 
         def with_newest(db: Connection, number: int, progress: Progress) -> None:
             # A fold that was committed in the meantime may have copied evidence from an edit that was still whole.
-            _blank_views(blanking.views_citing(db, scope, erased, last)[0], db, number, progress)
+            _blank_views(views_citing(last, db), db, number, progress)
             if erasure.purge and engine.of(db).has_deletions(db, scope.number):
                 progress.counts[blanking.MOVED] = 1
             progress.taken_out = True
@@ -116,6 +124,9 @@ class SqlErasures(Erasures):
     @abstractmethod
     async def _scrub(self, erasure: Erasure, progress: Progress, patience: float) -> None:
         """Removes from the files what no read gives any more."""
+
+    async def _merge_index(self, erasure: Erasure, patience: float) -> None:
+        """For an index that only notes its deletions, and would otherwise have to carry them all out at once."""
 
     def _erasing(self, scope: Scope) -> Sql:
         """No other write to the scope may run beside one of this."""
@@ -134,9 +145,9 @@ class SqlErasures(Erasures):
 
     async def tombstones_of(self, scope: Scope, erasure: Erasure) -> list[int]:
         query = "SELECT hash FROM tombstones WHERE scope = ? AND erasure = (SELECT number FROM erasures WHERE id = ?)"
-        return [
-            each for (each,) in await self._database.within(scope).rows(query, (scope.number, erasure.id), heavy=True)
-        ]
+        return await self._database.within(scope).read(
+            lambda db: [each for (each,) in db.execute(query, (scope.number, erasure.id))], heavy=True
+        )
 
     async def finish(self, scope: Scope, erasure: Erasure, signed: bytes, patience: float) -> bytes:
         def write(db: Connection) -> bytes:
@@ -189,15 +200,25 @@ class SqlErasures(Erasures):
         await self._database.within(scope).write(write, patience, synced=True)
 
 
-def _numbers(scope: Scope, erasure: Erasure, db: Connection) -> list[int]:
+class _Purged(Struct):
+    """The ids of the sources that a purge takes. They are looked up, since they may be millions."""
+
+    db: Connection
+    scope: Scope
+    through: int
+
+    def __contains__(self, id_: object) -> bool:
+        query = "SELECT number FROM sources WHERE scope = ? AND id = ?"
+        found = self.db.execute(query, (self.scope.number, id_.decode())).fetchall() if isinstance(id_, bytes) else ()
+        return any(number <= self.through for (number,) in found)
+
+
+def _numbers(scope: Scope, erasure: Erasure, db: Connection) -> Sequence[int]:
     if erasure.purge:
-        found = db.execute(
-            "SELECT number FROM sources WHERE scope = ? AND number <= ?", (scope.number, erasure.through)
-        )
-    else:
-        query = f"SELECT number FROM sources WHERE scope = ? AND id IN {LIST}"
-        found = db.execute(query, (scope.number, listed(erasure.sources)))
-    return sorted(number for (number,) in found)
+        query = "SELECT number FROM sources WHERE scope = ? AND number <= ? ORDER BY number"
+        return array("q", (number for (number,) in db.execute(query, (scope.number, erasure.through))))
+    query = f"SELECT number FROM sources WHERE scope = ? AND id IN {LIST}"
+    return sorted(number for (number,) in db.execute(query, (scope.number, listed(erasure.sources))))
 
 
 def recorded(erasure: Erasure, work: _Step[T], db: Connection) -> T:
@@ -209,11 +230,11 @@ def recorded(erasure: Erasure, work: _Step[T], db: Connection) -> T:
     return result
 
 
-def _blank_sources(scope: Scope, numbers: list[int], db: Connection, erasure: int, progress: Progress) -> bool:
+def _blank_sources(scope: Scope, numbers: Sequence[int], db: Connection, erasure: int, progress: Progress) -> bool:
     """Sources differ a thousandfold in length, so a step goes by the clock. Says whether any are left."""
     deadline = time.monotonic() + _STEP_SECONDS
     for at in range(bisect_right(numbers, progress.done), len(numbers), _SOURCES_AT_ONCE):
-        some = numbers[at : at + _SOURCES_AT_ONCE]
+        some = [*numbers[at : at + _SOURCES_AT_ONCE]]
         progress.counts = Counter(progress.counts) + blanking.sources(db, scope, some, erasure)
         progress.done = some[-1]
         if time.monotonic() >= deadline:

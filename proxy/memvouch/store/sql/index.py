@@ -14,6 +14,8 @@ MODEL = "(SELECT number FROM models WHERE identity = :model)"
 MODEL_OR_LAST = f"(SELECT coalesce({MODEL}, 1 << 62))"
 # Past this many passages, a write may take milliseconds and leaves the event loop.
 HEAVY_BATCH = 8
+# A batch for the indexer ends with the source that takes it past this.
+_BATCH_CHARACTERS = 100_000
 
 
 class SqlIndex(Index):
@@ -25,14 +27,21 @@ class SqlIndex(Index):
         query = f"""SELECT {SCOPE}, {SOURCE} FROM unindexed CROSS JOIN sources ON sources.number = source
                     CROSS JOIN scopes ON scopes.number = unindexed.scope {which} LIMIT :limit"""
         database = self._database.within(scope) if scope else self._database
-        queued = await database.rows(query, {"scope": scope and scope.number, "limit": limit})
-        return [(Scope(*row[:SCOPE_WIDTH]), rows.source_of(row[SCOPE_WIDTH:])) for row in queued]
+
+        def read(db: Connection) -> list[tuple[Scope, Source]]:
+            queued, room = [], _BATCH_CHARACTERS
+            for row in db.execute(query, {"scope": scope and scope.number, "limit": limit}):
+                queued.append((Scope(*row[:SCOPE_WIDTH]), source := rows.source_of(row[SCOPE_WIDTH:])))
+                if not scope and (room := room - len(source.text)) <= 0:
+                    break
+            return queued
+
+        return await database.read(read)
 
     async def add(self, analyses: Sequence[Analysis], patience: float) -> None:
         for scope, group in groupby(analyses, key=lambda each: each.scope):
-            own = list(group)
-            heavy = sum(len(each.passages) for each in own) > HEAVY_BATCH
-            await self._database.within(scope).write(partial(_add, own), patience, heavy=heavy)
+            # However small, it may be the write at which the index merges some of its segments.
+            await self._database.within(scope).write(partial(_add, list(group)), patience, heavy=True)
 
     async def pending(self, scope: Scope, model: str | None) -> int:
         unembedded = """UNION SELECT source FROM vectors JOIN passages ON passages.number = passage

@@ -11,7 +11,7 @@ from memvouch.store.sql import blanking
 from memvouch.store.sql.erasures import COUNTERS as COUNTERS
 from memvouch.store.sql.erasures import PAUSE, Progress, SqlErasures, recorded
 
-_PAGES_A_STEP = 400
+_PAGES_A_STEP = 100
 
 
 class SqliteErasures(SqlErasures):
@@ -28,7 +28,10 @@ class SqliteErasures(SqlErasures):
         await self._database.empty_wal(patience)
 
     async def _merge_index(self, erasure: Erasure, patience: float) -> None:
-        """Deleted terms stay in the index until all its segments have been merged."""
+        """Deleted terms stay in the index until all its segments have been merged.
+
+        A step is bounded by the pages that it writes, and so not at all where every term has been deleted.
+        """
 
         def has_more(pages: int, db: Connection) -> bool:
             db.execute("UPDATE erasures SET touched = ? WHERE id = ?", (time.time(), erasure.id))
