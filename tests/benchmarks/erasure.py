@@ -1,4 +1,5 @@
 """Erases a tenth of a large partition while another is served, and then searches the files for what was erased.
+Last, it purges that partition while the other's streams run and new ones begin.
 
     python -m tests.benchmarks.erasure [--sources 100000] [--erase 10000] [--loaded DIR]
 
@@ -29,12 +30,13 @@ from memvouch.memory.journal import TENANT
 from memvouch.store import Batch
 from memvouch.store.index import Analysis, Claim, Passage
 from memvouch.store.sqlite import SqliteStore
+from tests.benchmarks import purging
 from tests.benchmarks.serving import server
 from tests.support.conversations import Conversation
 from tests.support.marks import mark, marks_on_disk
 from tests.support.prompts import CHAT
 
-LARGE, OTHER = "large", "other"
+LARGE, OTHER, _QUESTION = "large", "other", "Where does the ferry dock?"
 # Sentences in a source, and how often: mostly short messages, some long replies and a few pasted pages.
 _LENGTHS = {1: 500, 2: 250, 4: 170, 12: 70, 60: 9, 250: 1}
 _VOCABULARY, _DIMENSIONS, _BATCH, _CONVERSATION = 30_000, 384, 1000, 20
@@ -55,6 +57,7 @@ class Result(NamedTuple):
     # The other partition's requests during the erasure, and how many of them did not get its note.
     waits: list
     unserved: int
+    purge: purging.Result | None = None
 
 
 def source_id(number):
@@ -121,7 +124,7 @@ async def serve_other(proxy, answers):
     """Each request recalls a note, and so must commit an edit before it may leave."""
     while True:
         started = time.perf_counter()
-        answer = await proxy.say(Conversation(CHAT), "Where does the ferry dock?", partition=OTHER)
+        answer = await proxy.say(Conversation(CHAT), _QUESTION, partition=OTHER)
         answers.append((time.perf_counter() - started, answer.state))
         await asyncio.sleep(0.02)
 
@@ -166,7 +169,8 @@ async def main(arguments=None):
         if not loaded.exists():
             await load(partial := loaded.with_suffix(".partial"), asked.sources)
             partial.rename(loaded)
-        result = await measure(shutil.copytree(loaded, Path(scratch) / "data"), asked.sources, asked.erase)
+        result = await measure(data := shutil.copytree(loaded, Path(scratch) / "data"), asked.sources, asked.erase)
+        result = result._replace(purge=await purging.measure(data, LARGE, OTHER, _QUESTION))
     print(f"{asked.erase:,} of {asked.sources:,} sources ({result.megabytes:.0f} MB) erased in {result.seconds:.1f} s")
     print("  " + ", ".join(f"{count:,} {name}" for name, count in result.counters.items()))
     print(f"  still in the files: the text of {result.texts_left:,}, a vector of {result.vectors_left:,}")
@@ -174,10 +178,12 @@ async def main(arguments=None):
     waits = f"median {statistics.median(result.waits) * 1000:.0f} ms, slowest {max(result.waits) * 1000:.0f} ms"
     print(f"  another partition meanwhile: {len(result.waits)} requests, {result.unserved} without memory, {waits}")
     print(f"one more source erased in {result.seconds_for_one:.1f} s")
+    print(result.purge)
     print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     return result
 
 
 if __name__ == "__main__":
     outcome = asyncio.run(main())
-    sys.exit(bool(outcome.texts_left or outcome.vectors_left or outcome.texts_lost or outcome.unserved))
+    faults = outcome.texts_left, outcome.vectors_left, outcome.texts_lost, outcome.unserved, outcome.purge.during.failed
+    sys.exit(any(faults))

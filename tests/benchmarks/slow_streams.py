@@ -25,14 +25,16 @@ from tests.support.prompts import CHAT, PATHS, PROTOCOLS
 from tests.support.proxy import headers_for
 
 PARTITIONS, UNREAD = 50, -1
+EMPTY = b'data: {"choices":[{"index":0,"delta":{}}]}\n\n'
 PADDED = b'data: {"choices":[{"index":0,"delta":{}}],"obfuscation":"%s"}\n\n' % (b"x" * 16_000)
 
 
 class Trickling:
     """Sends each stream's first event at once. After `begin`, it spreads the others over `seconds`."""
 
-    def __init__(self, seconds, megabytes):
+    def __init__(self, seconds, megabytes, more_events=0):
         self.seconds, self.flood = seconds, [PADDED] * round(megabytes * 1e6 / len(PADDED))
+        self.more = [EMPTY] * more_events
         self.url, self.begin, self.sent = "", asyncio.Event(), {}
 
     @asynccontextmanager
@@ -66,7 +68,7 @@ class Trickling:
             await send(*self.flood, *content)
         else:
             await self.begin.wait()
-            for event in content:
+            for event in (content := [*self.more, *content]):
                 await asyncio.sleep(self.seconds / len(content))
                 await send(event)
         await send(*ending)

@@ -3,7 +3,8 @@
     python -m tests.benchmarks.soak [--minutes 30] [--rate 3] [--seed 0]
 
 docs/benchmarks.md says what the traffic is. It prints a line of JSON each minute, and a summary. Ctrl-C ends the
-traffic early and still gives the summary. It fails if a receipt or an answer is wrong, or if anything is left open.
+traffic early and still gives the summary. It fails if a receipt or an answer is wrong, if anything is left open,
+if the server takes 300 MB, or if its memory still rises in the last third of a run of 20 minutes or more.
 """
 
 import argparse
@@ -12,11 +13,13 @@ import json
 import random
 import signal
 import socket
+import statistics
 import struct
 import sys
 import time
 from collections import Counter, deque
 from contextlib import suppress
+from itertools import combinations
 
 import aiohttp
 
@@ -40,6 +43,9 @@ FATES = {
 PARTITIONS, MOST_REQUESTS, STALL_SECONDS = 50, 4, 10
 # Longer than a connection is kept for reuse, by the client here and by the server towards its upstream.
 QUIET_SECONDS = 35
+MOST_MB, MOST_MB_A_MINUTE, SAMPLE_SECONDS = 300, 0.5, 10
+# A shorter run ends while the caches are still filling.
+JUDGED_FROM_MINUTES = 20
 # Without its cache, which would keep every text of the run.
 write = prose.__wrapped__
 
@@ -131,27 +137,47 @@ class Traffic:
         return Counter(found.values())
 
 
+def last_rise(resident):
+    """In MB a minute, over the last third of the MB by minute. A median of slopes, so that no spike decides it."""
+    last = [(minute, size) for minute, size in resident.items() if minute >= max(resident) * 2 / 3]
+    slopes = [(later - earlier) / (end - start) for (start, earlier), (end, later) in combinations(last, 2)]
+    return statistics.median(slopes or [0])
+
+
+def memory_faults(resident):
+    is_judged = max(resident) >= JUDGED_FROM_MINUTES
+    return {
+        f"memory reached {MOST_MB} MB": int(max(resident.values()) >= MOST_MB),
+        "memory did not level off": int(is_judged and last_rise(resident) > MOST_MB_A_MINUTE),
+    }
+
+
 async def main(arguments):
     async with watched(Failing()) as proxy:
-        traffic, stop, sent, minute = Traffic(proxy), asyncio.Event(), 0, 0
+        traffic, stop, sent, minute, resident = Traffic(proxy), asyncio.Event(), 0, 0, {}
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, stop.set)
         idle, began = await proxy.vitals(), time.monotonic()
         async with asyncio.TaskGroup() as group:
             while (seconds := time.monotonic() - began) < arguments.minutes * 60 and not stop.is_set():
+                if seconds >= len(resident) * SAMPLE_SECONDS:
+                    resident[seconds / 60] = (await proxy.vitals())["resident_mb"]
                 if seconds >= minute * 60:
                     print(json.dumps({"minute": minute, "requests": sent} | await proxy.vitals()), flush=True)
                     minute += 1
                 group.create_task(traffic.send_one(f"{arguments.seed}-{sent}"))
                 sent += 1
                 await asyncio.sleep(began + sent / arguments.rate - time.monotonic())
-            print(json.dumps({"minute": round(seconds / 60, 1), "requests": sent} | await proxy.vitals()), flush=True)
+            resident[seconds / 60] = (last := await proxy.vitals())["resident_mb"]
+            print(json.dumps({"minute": round(seconds / 60, 1), "requests": sent} | last), flush=True)
         await asyncio.sleep(QUIET_SECONDS)
         quiet, faults = await proxy.vitals(), traffic.faults
         for name in ("sockets", "tasks"):
             faults[f"{name} left over"] += max(0, quiet[name] - idle[name])
         outcomes = await traffic.check_receipts()
         faults.update(proxy.complaints())
+        faults.update(memory_faults(resident))
         summary = {"requests": sent, "fates": traffic.fates, "receipts": outcomes.total(), "outcomes": outcomes}
+        summary |= {"most_mb": max(resident.values()), "last_rise_mb_a_minute": round(last_rise(resident), 2)}
         print(json.dumps(summary | {"before": idle, "after": quiet, "faults": +faults}))
         return bool(+faults)
 

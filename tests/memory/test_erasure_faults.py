@@ -148,6 +148,7 @@ async def test_the_erasure_benchmark_leaves_nothing_at_a_small_size():
 
     assert (result.counters["sources"], result.counters["views"]) == (60, 10)
     assert (result.texts_left, result.vectors_left, result.texts_lost, result.unserved) == (0, 0, 0, 0)
+    assert result.purge.during.streams > result.purge.during.failed == 0
 
 
 async def test_a_few_rounds_of_kill_9_lose_nothing():
