@@ -53,13 +53,15 @@ FOREIGN_WORDS = frozenset(
 _EMBEDDED_REPLY = 300
 _MOST_NEAR_MISSES = 100
 _SAVED = (Kind.NOTE, Kind.DOCUMENT)
+# By each thread, at about 250 bytes a word. The usual 10,000 would mostly be figures and ids.
+_STEMS_KEPT = 2000
 _local = threading.local()  # A stemmer must not be shared between threads.
 
 
 def terms(text: str) -> list[str]:
     """Stems of the words that carry meaning; pairs of characters where a script has no spaces."""
     if not hasattr(_local, "stemmer"):
-        _local.stemmer = Stemmer.Stemmer("english")
+        _local.stemmer = Stemmer.Stemmer("english", _STEMS_KEPT)
     words = _ASCII_WORD.findall(text.lower()) if text.isascii() else _words(fold_case(text))
     stems: list[str] = _local.stemmer.stemWords([word[:_LONGEST_TERM] for word in words if word not in _STOP_WORDS])
     return stems

@@ -11,7 +11,7 @@ from memvouch.evidence.sources import Kind, Lane, Scope, Source, Status
 from memvouch.memory import identity
 from memvouch.memory.offload import offload
 from memvouch.memory.tokens import Counter
-from memvouch.memory.transcripts import Trail, Transcript, Transcripts
+from memvouch.memory.transcripts import Trail, Transcript, Transcripts, weight_of
 from memvouch.memory.withholding import Withholding
 from memvouch.store import Store, StoreError
 from memvouch.wire.conversation import Conversation, Request
@@ -234,7 +234,7 @@ class Reader:
         attributed = authority.attribute(item, after_reply=after_reply, delegated=origin.delegated)
         for part, (speaker, kind) in zip(item.parts, attributed, strict=True):
             text, found = secrets.mask(echoes.strip(part.text), self.secrets)
-            self.secrets |= found
+            self.secrets = self.secrets if found <= self.secrets else self.secrets | found
             fingerprint = identity.fingerprint(self._scope, origin.private_to, item.role, part.text)
             link, self._fingerprint = identity.keyed(self._scope, self._fingerprint, fingerprint), fingerprint
             withheld = not origin.capture or rules.switches_off(item.role, speaker, kind) or rules.excludes(part.text)
@@ -247,13 +247,14 @@ class Reader:
 
 def _extend(scope: Scope, seed: bytes, entries: list[Entry], trails: list[Trail], drafts: Sequence[_Draft]) -> None:
     chain, running = (entries[-1].chain, entries[-1].running_tokens) if entries else (seed, 0)
-    parent = trails[-1].parent if trails else ""
+    parent, weight = (trails[-1].parent, trails[-1].weight) if trails else ("", 0)
     for draft in drafts:
         tokens = _MESSAGE_TOKENS + sum(draft.sizes) + draft.reasoning_tokens
         chain, running = identity.keyed(scope, chain, draft.item.identity), running + tokens
         parent = draft.sources[-1].id if draft.sources else parent
         entries.append(Entry(draft.item, draft.sources, draft.sizes, draft.reasoning_tokens, tokens, running, chain))
-        trails.append(Trail(parent, draft.fingerprint, draft.secrets))
+        weight += weight_of(draft.item, draft.sources)
+        trails.append(Trail(parent, draft.fingerprint, draft.secrets, weight))
 
 
 def _frame_tokens(conversation: Conversation, counter: Counter) -> int:

@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager
 
 from memvouch.evidence.gate import Inquiry, Verdict
 from memvouch.evidence.sources import Kind, Scope, Source
-from memvouch.memory import indexer, loans
+from memvouch.memory import heap, indexer, loans
 from memvouch.memory.actors import Actor
 from memvouch.memory.capture import Capturer
 from memvouch.memory.documents.intake import Intake
@@ -173,6 +173,8 @@ class Memory(Notes, Recaller, Listing):
         return not self.journal.degraded and await indexer.embed_some(self.store, self.embeddings)
 
     async def _tidy(self) -> bool:
+        if self.capturer.transcripts.drop_idle():
+            await asyncio.to_thread(heap.trim)
         if self.journal.barred:
             await self._open()
         if self.journal.degraded:

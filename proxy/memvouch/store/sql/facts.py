@@ -47,7 +47,8 @@ class SqlFacts(Facts):
             best = sorted(scores, key=lambda number: (scores[number], number), reverse=True)[:limit]
             return list(_load(db, scope, best).values())
 
-        return await self._database.within(scope).read(read)
+        # Each comes with its whole source, which may be a pasted file.
+        return await self._database.within(scope).read(read, heavy=True)
 
     async def add(self, scope: Scope, source: Source, span: Span, patience: float) -> Fact | None:
         query = """INSERT INTO facts (scope, source, start, stop, observed_at, standing, compared)
