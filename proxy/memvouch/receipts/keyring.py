@@ -40,7 +40,7 @@ async def trusted(store: Store, given: Keys) -> Trust:
 
 async def jwks(store: Store, signer: Signer) -> dict[str, Any]:
     known = {name: key for name, key in (await store.public_keys()).items() if isinstance(key, bytes)}
-    return trust.published(known, await trusted(store, {signer.key_id: signer.public_key}))
+    return trust.published(known, await trusted(store, signer.own_key))
 
 
 async def enrol(store: Store, signer: Signer, patience: float) -> None:
@@ -62,7 +62,7 @@ async def rotate(store: Store, signer: Signer, patience: float) -> None:
         raise KeyFileError("this key is in no file")
     waiting = signer.path.with_suffix(".next.pem")
     new = Signer.at(waiting)
-    if new.key_id not in (await trusted(store, {signer.key_id: signer.public_key})).current:
+    if new.key_id not in (await trusted(store, signer.own_key)).current:
         entries = [_naming(signer, ROTATION, new.public_key), _naming(new, ENDORSEMENT, signer.public_key)]
         await store.ledger.add(entries, {each.key_id: each.public_key for each in (signer, new)}, patience)
     if signer.successor() or new.successor():
@@ -72,7 +72,7 @@ async def rotate(store: Store, signer: Signer, patience: float) -> None:
 
 
 async def endorse(store: Store, signer: Signer, public_key: bytes, patience: float) -> None:
-    await store.ledger.add([_naming(signer, ENDORSEMENT, public_key)], {signer.key_id: signer.public_key}, patience)
+    await store.ledger.add([_naming(signer, ENDORSEMENT, public_key)], signer.own_key, patience)
 
 
 def _naming(signer: Signer, kind: str, public_key: bytes) -> Entry:

@@ -32,6 +32,11 @@ class Signer:
         """The key in `path`, which is made if it is not there."""
         return cls(key_files.signing_key(path, create=True), secret, path)
 
+    @property
+    def own_key(self) -> dict[str, bytes]:
+        """The public key by its id, as verifiers take them."""
+        return {self.key_id: self.public_key}
+
     def successor(self) -> "Signer | None":
         """The key that has taken this one's place in its file, if one has."""
         with suppress(KeyFileError):

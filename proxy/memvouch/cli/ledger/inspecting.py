@@ -15,7 +15,7 @@ async def verify(settings: Settings, ids: Sequence[str], partition: str | None, 
     async with receipts.opened(settings) as store:
         signer, path = keys.own_signer(settings), assembly.secret_path(settings)
         secret = key_files.hmac_secret(path) if path.exists() else b""
-        inspection = Inspection(store, {signer.key_id: signer.public_key}, secret)
+        inspection = Inspection(store, signer.own_key, secret)
         await inspection.follow_keys()
         scope = await receipts.scope_named(store, partition, settings.tenant)
         if ids:

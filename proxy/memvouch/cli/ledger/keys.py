@@ -52,7 +52,7 @@ async def endorse(settings: Settings, key_id: str) -> None:
         key = (await store.public_keys()).get(key_id := key_id.strip())
         if not isinstance(key, bytes) or signing.key_id(key) != key_id:
             raise CommandError(f"the store has no key {key_id!r}; `memvouch signing-key` lists them")
-        if key_id not in (await keyring.trusted(store, {signer.key_id: signer.public_key})).every:
+        if key_id not in (await keyring.trusted(store, signer.own_key)).every:
             await keyring.endorse(store, signer, key, SAVE_PATIENCE)
         await keeper.checkpoint()
     print(f"Key {signer.key_id} vouches for {key_id}.")
