@@ -2,11 +2,15 @@
 errors that are still open, and the newest view of each file in use."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
+
 from memvouch.context import digest
-from memvouch.context.blocks import Sort
+from memvouch.context.facts import Sort
 from memvouch.context.history import Count
+from memvouch.context.lines import Lines
 from memvouch.context.texts import Text
 from memvouch.context.working_set import Picks, WorkingSet
 from memvouch.evidence.gate import HEADING_TOKENS
@@ -16,10 +20,8 @@ Quote = tuple[Text, list[Span]]
 # Long messages are cut back to these many characters, in turn, until all that the user said fits in this share.
 _SPEECH_LIMITS = ((10_000_000, 0.5), (4000, 1), (1000, 1), (200, 1))
 _LONGEST_PLAN = 2000
-_PLAN = re.compile(
-    r'^[ \t]*[-*] \[[ xX]\] |"status": ?"(?:pending|in_progress)"|^\W{0,6}(?i:(?:\w+ )?plan|todo|next steps)\W{0,4}$',
-    re.MULTILINE,
-)
+_PLAN_LINE = re.compile(r"\n(?:[ \t]*[-*] \[[ xX]\] |\W{0,6}(?i:(?:\w+ )?plan|todo|next steps)\W{0,4}$)", re.MULTILINE)
+_OPEN_ITEM = re.compile(r'"status": ?"(?:pending|in_progress)"')
 _OPEN_ERRORS, _ERROR_LINES = 3, 2
 # A file is in use if one of this many latest calls was about it. Its view is an output of at least a few lines.
 _LATEST_CALLS, _VIEW_LINES, _VIEWS_SHARE = 12, 4, 0.25
@@ -37,7 +39,7 @@ def choose(working_set: WorkingSet, leaving: Collection[Text], budget: int, coun
     for text, spans in (
         *_speech([text for text in current if text in leaving], budget),
         *_plan(current),
-        *_open_errors(current),
+        *_open_errors(current, working_set.lines),
         *views,
     ):
         if text not in leaving or not spans:
@@ -63,20 +65,21 @@ def _speech(newest_first: Sequence[Text], budget: int) -> list[Quote]:
 
 def _plan(newest_first: Sequence[Text]) -> Iterator[Quote]:
     for text in newest_first:
-        if text.source.authority is Authority.ASSISTANT and (found := _PLAN.search(text.source.text)):
-            start = 0 if len(text.source.text) <= _LONGEST_PLAN else found.start()
-            yield text, [(start, min(len(text.source.text), start + _LONGEST_PLAN))]
+        said = text.source.text if text.source.authority is Authority.ASSISTANT else ""
+        if starts := [found.start() for found in (_PLAN_LINE.search(f"\n{said}"), _OPEN_ITEM.search(said)) if found]:
+            start = 0 if len(said) <= _LONGEST_PLAN else min(starts)
+            yield text, [(start, min(len(said), start + _LONGEST_PLAN))]
             return
 
 
-def _open_errors(newest_first: Sequence[Text]) -> Iterator[Quote]:
+def _open_errors(newest_first: Sequence[Text], lines: Lines) -> Iterator[Quote]:
     """The last lines that report a failure, in the newest outputs whose call has not been made again."""
-    told: set[str] = set()
+    told, failures = set[int](), np.flatnonzero(lines.sort == Sort.FAILURE).tolist()
     for text in (text for text in newest_first if text.source.kind is Kind.OUTPUT):
-        failures = [line for line in text.lines if line.sort is Sort.FAILURE][-_ERROR_LINES:]
-        if failures and failures[-1].text not in told:
-            told.add(failures[-1].text)
-            yield from _with_cause(text, [line.span for line in failures])
+        rows = failures[bisect_left(failures, text.rows.start) : bisect_left(failures, text.rows.stop)][-_ERROR_LINES:]
+        if rows and lines.said[rows[-1]] not in told:
+            told.add(lines.said[rows[-1]])
+            yield from _with_cause(text, list(map(lines.span, rows)))
         if len(told) == _OPEN_ERRORS:
             return
 

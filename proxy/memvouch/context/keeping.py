@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -35,6 +36,7 @@ def choose(
     for text in working_set.texts:
         texts_of[text.exchange].append(text)
     changeable = [text for exchange in old if not exchange.protected for text in texts_of[exchange]]
+    count = cache(count)
 
     def spend(removed: Collection[int], spared: Collection[int] = ()) -> Picks:
         """`spared` are positions that could have left, and are paid for out of the budget."""

@@ -77,11 +77,12 @@ def fold(
         "this request may not be folded",
     )
     _check_cut(entries, removed)
-    _check_thinking(Request(sent.protocol, last), arrived)
+    _check_thinking(last, arrived)
     known = {source.id: source for entry in entries for source in entry.sources}
     fences, elided, tokens_elided = list[Fence](), list[str](), 0
+    newest = _newest_two(entries)
     for at, item in _aligned(history, removed, arrived):
-        stubbed = _check_kept(entries[at], item, may_elide=0 < at < _newest_two(entries))
+        stubbed = _check_kept(entries[at], item, may_elide=0 < at < newest)
         elided += [entries[at].sources[number].id for number in stubbed]
         tokens_elided += sum(entries[at].sizes[number] for number in stubbed)
         fences += _added_fences(entries[at].item, item)
@@ -136,9 +137,10 @@ def _check_cut(entries: Sequence[Entry], removed: Set[int]) -> None:
     _require(set(pairwise(kept)) <= set(pairwise(roles)), "the cut made a new role sequence")
 
 
-def _check_thinking(last: Request, arrived: Conversation) -> None:
+def _check_thinking(last_body: bytes, arrived: Conversation) -> None:
     """Thinking may stay only where all before it is as the provider last saw it."""
     if arrived.protocol.strips_thinking:
+        last = Request(arrived.protocol, last_body)
         same = len(last.lead) + last.shared_with(arrived.everything[len(last.lead) :])
         _require(not any(item.signatures for item in arrived.everything[same:]), "thinking follows an edit")
 
@@ -216,9 +218,19 @@ def _is_stored(source: Source, text: str) -> bool:
 def _quotes(found: Fence, known: Mapping[str, Source]) -> dict[str, list[str]]:
     quotes = defaultdict[str, list[str]](list)
     for id_, pieces in found.quotes:
-        _require(id_ in known and all(piece in known[id_].text for piece in pieces), "a quote is not verbatim")
+        _require(id_ in known and _holds(known[id_].text, pieces), "a quote is not verbatim")
         quotes[id_] += pieces
     return quotes
+
+
+def _holds(text: str, pieces: Sequence[str]) -> bool:
+    """Pieces come in order, so each is sought from the last. That reads a long text once, and not once for each."""
+    at = 0
+    for piece in pieces:
+        at = text.find(piece, max(at, 0))
+        if at < 0 and piece not in text:
+            return False
+    return True
 
 
 def _grade(
