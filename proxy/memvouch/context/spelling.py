@@ -57,7 +57,8 @@ class Spelling:
         return stops[np.flatnonzero(_four_in_a_row(opens_word))]
 
     def _between(self, first: str, last: str) -> Flags:
-        return (ord(first) <= self._ascii) & (self._ascii <= ord(last))
+        found: Flags = (ord(first) <= self._ascii) & (self._ascii <= ord(last))
+        return found
 
     def _among(self, characters: str) -> Flags:
         found: Flags = np.logical_or.reduce([self._ascii == ord(each) for each in characters])
@@ -65,6 +66,4 @@ class Spelling:
 
 
 def _four_in_a_row(flags: Flags) -> Flags:
-    two = flags[:-1] & flags[1:]
-    four: Flags = two[:-2] & two[2:]
-    return four
+    return flags[:-3] & flags[1:-2] & flags[2:-1] & flags[3:]
