@@ -1,7 +1,7 @@
 """One bit of each dimension of a scope's vectors, held in memory to pick a shortlist from."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,7 @@ from memvouch.store.index import Vector
 from memvouch.store.sql.vectors import packed
 
 # Growing copies only the last block, and a search's temporary arrays stay in the processor's cache.
-BLOCK = 16_384
-# The differing bits of so many words can be added up in a byte, which is much the quickest.
-_WORDS_A_BYTE = 3
+BLOCK = 32_768
 # A column for each vector: its row's number, and then its signs.
 _Block = NDArray[np.uint64]
 
@@ -47,21 +45,32 @@ class Signs:
 
     def nearest(self, vector: Vector, count: int) -> list[int]:
         """The numbers of those that differ from `vector` in the fewest signs, rising."""
-        asked = np.frombuffer(packed(vector), np.uint64)[:, None]
-        numbers, distances = np.empty(0, np.uint64), np.empty(0, np.uint16)
-        for block in self._blocks:
-            own = _distances(block[1:], asked)
-            nearer = (own < distances.max()).nonzero()[0] if len(numbers) == count else slice(None)
-            numbers, distances = np.concatenate([numbers, block[0, nearer]]), np.concatenate([distances, own[nearer]])
-            if len(numbers) > count:
+        asked = np.frombuffer(packed(vector), np.uint64)
+        numbers, counts, bound = [np.empty(0, np.uint64)], [np.empty((len(asked), 0), np.uint8)], 256
+        for block, differences in _differences(blocks := self._blocks, asked):
+            if bound < 256:
+                # To add in a byte is much the quickest. A sum that overflows only lets a far one through.
+                nearer = (np.add.reduce(differences, dtype=np.uint8) < bound).nonzero()[0]
+                numbers.append(block[0].take(nearer))
+                counts.append(differences.take(nearer, axis=1))
+            else:
+                numbers.append(block[0])
+                counts.append(differences.copy())
+            if sum(map(len, numbers)) > (count if block is blocks[-1] else 2 * count):
+                held = np.concatenate(counts, axis=1)
+                distances = np.add.reduce(held, dtype=np.uint16)
                 best = distances.argpartition(count)[:count]
-                numbers, distances = numbers[best], distances[best]
-        return sorted(numbers.tolist())
+                numbers, counts = [np.concatenate(numbers).take(best)], [held.take(best, axis=1)]
+                bound = int(distances.take(best).max())
+        return sorted(np.concatenate(numbers).tolist())
 
 
-def _distances(signs: NDArray[np.uint64], asked: NDArray[np.uint64]) -> NDArray[np.uint16]:
-    distances = np.zeros(signs.shape[1], np.uint16)
-    for first in range(0, len(asked), _WORDS_A_BYTE):
-        words = slice(first, first + _WORDS_A_BYTE)
-        distances += np.add.reduce(np.bitwise_count(signs[words] ^ asked[words]), dtype=np.uint8)
-    return distances
+def _differences(blocks: Sequence[_Block], asked: NDArray[np.uint64]) -> Iterator[tuple[_Block, NDArray[np.uint8]]]:
+    """Each block, and how many bits differ in each of its words. One array is used for all, and stays in the cache."""
+    width = max([block.shape[1] for block in blocks], default=0)
+    counts, differing = np.empty((len(asked), width), np.uint8), np.empty(width, np.uint64)
+    for block in blocks:
+        size = block.shape[1]
+        for row, word, out in zip(block[1:], asked, counts[:, :size], strict=True):
+            np.bitwise_count(np.bitwise_xor(row, word, out=differing[:size]), out=out)
+        yield block, counts[:, :size]

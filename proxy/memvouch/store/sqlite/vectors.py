@@ -37,14 +37,15 @@ class Vectors:
         shelf, filtered = self._shelves.of(scope, probe.model), only != Filter()
         _catch_up(shelf, db, scope)
         shortlist = shelf.signs.nearest(probe.vector, FILTERED_SHORTLIST if filtered else SHORTLIST)
-        found = _vectors(shelf, db, shortlist)
+        found, kept = _vectors(shelf, db, shortlist)
         passages = [passage for passage, _ in found.values()]
         cosines = probe.cosines([vector for _, vector in found.values()])
         order = (-cosines).argsort(kind="stable")
         ranked = dict(zip(np.array(passages, np.int64)[order].tolist(), cosines[order].tolist(), strict=True))
         passing = words.passing(db, [*ranked], only) if filtered else [*ranked]
-        findable = words.findable(db, best := passing[:limit])
-        if len(findable) < len(best) or len(found) < len(shortlist):
+        # A vector is deleted with its passage's terms, so only one that was kept may be of a passage that has gone.
+        doubtful = kept.intersection(best := passing[:limit])
+        if len(words.findable(db, doubtful)) < len(doubtful) or len(found) < len(shortlist):
             # The middle copies of a repeated text lose their vectors. Their signs would crowd out all else.
             findable = words.findable(db, passages)
             with shelf.signs.lock:
@@ -59,20 +60,20 @@ def _catch_up(shelf: Shelf, db: Connection, scope: Scope) -> None:
                 WHERE scope = :scope AND model = {MODEL} AND number > :last AND signs != x''"""
     with shelf.signs.lock:
         cursor = db.execute(query, {"scope": scope.number, "model": shelf.model, "last": shelf.signs.last})
-        while found := cursor.fetchmany(signs.BLOCK):
+        while found := cursor.fetchmany(signs.BLOCK // 4):
             shelf.signs.extend([row[0] for row in found], b"".join([row[1] for row in found]))
 
 
-def _vectors(shelf: Shelf, db: Connection, numbers: Sequence[int]) -> dict[int, tuple[int, bytes]]:
-    """The passage and vector of each row, in the order given."""
-    kept = shelf.vectors
-    found = {number: kept.get(number) for number in numbers}
+def _vectors(shelf: Shelf, db: Connection, numbers: Sequence[int]) -> tuple[dict[int, tuple[int, bytes]], set[int]]:
+    """The passage and vector of each row, in the order given; and those passages that came from the shelf."""
+    found = dict(zip(numbers, map(shelf.vectors.get, numbers), strict=True))
+    kept = {each[0] for each in found.values() if each}
     if lacking := [number for number, each in found.items() if not each]:
         query = "SELECT number, passage, vector FROM json_each(?) CROSS JOIN vectors ON number = value"
         read = {row[0]: row[1:] for row in db.execute(query, (listed(lacking),)).fetchall()}
         shelf.keep_vectors(read)
         found |= read
-    return {number: each for number, each in found.items() if each}
+    return {number: each for number, each in found.items() if each}, kept
 
 
 def any_waiting(db: Connection, model: str) -> bool:
