@@ -7,6 +7,7 @@ source?), its worth (does it tell the model anything?) and the budget.
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import repeat
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -150,10 +151,10 @@ def _idle(candidate: Candidate, inquiry: Inquiry) -> str:
         return "only_a_question"
     if extract.source.authority is Authority.ASSISTANT and candidate.terms <= COURTESIES and extract.is_whole:
         return "only_a_courtesy"
-    seen = inquiry.in_view and all(
-        any(words.says(shown, each.strip()) for shown in inquiry.in_view) for each in extract.pieces
-    )
-    return "in_view" if seen else ""
+    for piece in [text] if len(extract.spans) == 1 else map(str.strip, extract.pieces):
+        if not any(words.says(shown, piece) for shown in inquiry.in_view if piece in shown):
+            return ""
+    return "in_view" if inquiry.in_view else ""
 
 
 class _Bench:
@@ -174,20 +175,27 @@ class _Bench:
         if reason:
             self.rulings.append(Ruling(candidate, reason))
             return
+        group = [candidate]
         if candidate.rivals:
             candidate = replace(candidate, rivals=[each for each in candidate.rivals if _may_show(each, self._inquiry)])
-        # Where it is unsure which of two facts holds, both are shown or neither is, newest first.
-        group = sorted([candidate, *self._rivals(candidate)], key=lambda each: -each.extract.source.observed_at)
-        for shown in (group, [replace(each, previously=()) for each in group]):
-            if (cost := sum(map(self._cost, shown))) <= self._left:
-                self._left -= cost
-                self._headings.update(fence.speaker_and_day(each.extract.source) for each in shown)
-                self.admitted += shown
-                self.rulings += [Ruling(each, PASSED) for each in shown]
-                return
-            if not any(each.previously for each in group):
-                break
-        self.rulings.append(Ruling(candidate, "over_budget"))
+            # Where it is unsure which of two facts holds, both are shown or neither is, newest first.
+            group = sorted([candidate, *self._rivals(candidate)], key=lambda each: -each.extract.source.observed_at)
+        if self._admits(group):
+            return
+        has_history = any(each.previously for each in group)
+        if not (has_history and self._admits([replace(each, previously=()) for each in group])):
+            self.rulings.append(Ruling(candidate, "over_budget"))
+
+    def _admits(self, group: Sequence[Candidate]) -> bool:
+        """All of them, if the budget allows."""
+        headings = [fence.speaker_and_day(each.extract.source) for each in group]
+        if (cost := sum(map(self._cost, group, headings))) > self._left:
+            return False
+        self._left -= cost
+        self._headings.update(headings)
+        self.admitted += group
+        self.rulings += map(Ruling, group, repeat(PASSED))
+        return True
 
     def _rivals(self, candidate: Candidate) -> Iterator[Candidate]:
         for extract in candidate.rivals[:MOST_PREVIOUS]:
@@ -197,13 +205,13 @@ class _Bench:
             if not (_repeats(rival, self.admitted) or _idle(rival, self._inquiry)):
                 yield rival
 
-    def _cost(self, candidate: Candidate) -> int:
-        extract = candidate.uncut or candidate.extract
-        ditto = fence.may_follow(candidate.extract) and fence.speaker_and_day(extract.source) in self._headings
-        heading = DITTO_TOKENS if ditto and not (candidate.previously or candidate.rivals) else HEADING_TOKENS
-        earlier = sum(HEADING_TOKENS + self._count(each.text) for each in candidate.previously)
-        place = self._count(where) if (where := fence.whereabouts(extract)) else 0
-        return heading + place + self._count(extract.text) + earlier
+    def _cost(self, candidate: Candidate, heading: str) -> int:
+        extract, is_plain = candidate.uncut or candidate.extract, not (candidate.previously or candidate.rivals)
+        is_ditto = is_plain and heading in self._headings and fence.may_follow(candidate.extract)
+        cost = (DITTO_TOKENS if is_ditto else HEADING_TOKENS) + self._count(extract.text)
+        for each in candidate.previously:
+            cost += HEADING_TOKENS + self._count(each.text)
+        return cost + self._count(where) if (where := fence.whereabouts(extract)) else cost
 
 
 def _repeats(candidate: Candidate, admitted: Sequence[Candidate]) -> bool:

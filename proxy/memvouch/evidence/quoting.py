@@ -1,6 +1,6 @@
 """Lays admitted evidence out for a model: in the order in which it was said, and each change with its history."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,13 +18,17 @@ class Quote(Struct, frozen=True):
     remark: str = ""
 
 
-def arrange(recalled: Sequence[Candidate], profile: Sequence[Candidate] = (), *, dated: bool = False) -> list[Quote]:
+def arrange(
+    recalled: Sequence[Candidate],
+    profile: Sequence[Candidate] = (),
+    *,
+    dated: bool = False,
+    days_in: Callable[[str, float], str] | None = None,
+) -> list[Quote]:
     """With `dated`, a heading says which day a word such as "yesterday" means."""
     quotes = [quote for candidate in profile for quote in _with_history(candidate, "profile")]
-    in_doubt = [
-        each for each in recalled if any(other.extract.overlaps(rival) for rival in each.rivals for other in recalled)
-    ]
-    settled = [each for each in recalled if each not in in_doubt]
+    in_doubt = [each for each in recalled if each.rivals and _has_rival_among(each, recalled)]
+    settled = [each for each in recalled if each not in in_doubt] if in_doubt else recalled
     for candidate in sorted(
         settled, key=lambda each: (each.extract.source.observed_at, each.order, each.extract.spans)
     ):
@@ -38,16 +42,22 @@ def arrange(recalled: Sequence[Candidate], profile: Sequence[Candidate] = (), *,
             quotes += _with_history(candidate, "current" if candidate.previously else "")
     for candidate in sorted(in_doubt, key=lambda each: (each.extract.source.observed_at, each.order), reverse=True):
         quotes += _with_history(candidate, "may conflict, newest first")
-    return (
-        [Quote(each.extract, " ".join(filter(None, (each.remark, _days(each.extract))))) for each in quotes]
-        if dated
-        else quotes
-    )
+    if not dated:
+        return quotes
+    days = [(days_in or single_days)(each.extract.text, each.extract.source.observed_at) for each in quotes]
+    return [Quote(each.extract, f"{each.remark} {own}".strip()) for each, own in zip(quotes, days, strict=True)]
+
+
+def _has_rival_among(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    return any(other.extract.overlaps(rival) for rival in candidate.rivals for other in others)
 
 
 def relative_dates(extract: Extract) -> list[tuple[str, Mention]]:
-    text = extract.text
-    found = dates.mentions(text, extract.source.observed_at)
+    return _relative_dates(extract.text, extract.source.observed_at)
+
+
+def _relative_dates(text: str, said_at: float) -> list[tuple[str, Mention]]:
+    found = dates.mentions(text, said_at)
     return [(" ".join(text[slice(*each.span)].split()), each) for each in found if each.relative]
 
 
@@ -55,15 +65,15 @@ def _with_history(candidate: Candidate, remark: str) -> list[Quote]:
     if candidate.uncut:
         # A sentence with a hole in it misleads more than one that is marked.
         return _with_history(replace(candidate, extract=candidate.uncut, uncut=None), "partly outdated")
-    return [
-        Quote(candidate.extract, remark),
-        *(Quote(each, "previously, now outdated") for each in candidate.previously),
-    ]
+    quotes = [Quote(candidate.extract, remark)]
+    for each in candidate.previously:
+        quotes.append(Quote(each, "previously, now outdated"))
+    return quotes
 
 
-def _days(extract: Extract) -> str:
+def single_days(text: str, said_at: float) -> str:
     # A model reckons "last week" well enough, and the days of the week badly.
-    single = [(said, each) for said, each in relative_dates(extract) if each.first == each.last]
+    single = [(said, each) for said, each in _relative_dates(text, said_at) if each.first == each.last]
     return " ".join(f"({said} = {each.first})" for said, each in single[:_MOST_DATES])
 
 

@@ -1,5 +1,6 @@
 """The recall and admit phases: adds evidence to a new user turn, or says why there is none."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -8,11 +9,14 @@ from memvouch.context import verify
 from memvouch.context.history import History
 from memvouch.context.view import Edit, Proof, View, new_edit_id
 from memvouch.evidence import authority, borrowed, fence, query, quoting
-from memvouch.evidence.gate import PASSED, Inquiry, Verdict
+from memvouch.evidence.gate import PASSED, Inquiry, Ruling, Verdict
+from memvouch.evidence.quoting import Quote
 from memvouch.evidence.sources import Authority, Kind, Source
 from memvouch.gateway.job import Job
+from memvouch.memory.memos import Memo
 from memvouch.memory.offload import offload
 from memvouch.memory.service import Memory
+from memvouch.memory.tokens import VOCABULARY
 from memvouch.receipts.receipt import Considered
 from memvouch.settings import Recall
 
@@ -20,57 +24,61 @@ _PREFACE = "Recalled from memory because it may bear on the message above. Ignor
 _REPORTED_REFUSALS = 8
 _LEANEST_BUDGET = 350
 _TURNS_BEFORE = 4
+# To look through a history is this much work, beside reading a character of new text.
+_BYTES_FOR_A_CHARACTER, _CHARACTERS_FOR_AN_ENTRY = 100, 4
 
 
 async def recall(job: Job, history: History, memory: Memory, keep_tokens: int) -> None:
-    position, asked = _question(history, job.past.length)
+    size = len(history.conversation.request.body) // _BYTES_FOR_A_CHARACTER
+    position, asked = await offload(size, lambda: _question(history, job.past.length))
     if reason := _why_not(job, history, asked):
         job.receipt.gate = reason
         return
-    mode, partition = job.options.recall, job.options.partition
-    inquiry, set_aside = _inquiry(job, history, memory, asked)
-    if set_aside:
-        # Whoever asks for a lean fold does not want it filled up again.
-        budget = min(inquiry.budget_tokens, max(_LEANEST_BUDGET, keep_tokens))
-        # An agent has its working set in view, and pays for evidence again with every step of its turn.
-        is_agent = history.has_steps
-        inquiry = replace(inquiry, budget_tokens=min(budget, max(_LEANEST_BUDGET, budget // 2)) if is_agent else budget)
+    size += _CHARACTERS_FOR_AN_ENTRY * len(history.entries)
+    inquiry, set_aside = await offload(size, lambda: _inquiry(job, history, memory, asked, keep_tokens))
+    mode, partition, every_turns = job.options.recall, job.options.partition, memory.settings.profile.every_turns
     profile = recalled = Verdict("profile_not_due")
-    if mode is not Recall.QUERY and _is_profile_due(job, history, memory.settings.profile.every_turns):
+    if mode is not Recall.QUERY and await offload(size, lambda: _is_profile_due(job, history, every_turns)):
         profile = (await memory.profile(partition, inquiry)).verdict
         inquiry = replace(inquiry, in_view=[*inquiry.in_view, *(each.text for each in profile.evidence)])
     if mode is not Recall.PROFILE:
         recalled, job.receipt.review = await memory.recall_at(job.options.depth, partition, inquiry, set_aside)
     job.receipt.gate = profile.reason if mode is Recall.PROFILE or profile.admitted else recalled.reason
-    rulings = sorted(
-        (*profile.rulings, *recalled.rulings), key=lambda each: (each.reason != PASSED, each.reason != job.receipt.gate)
-    )
-    # What another partition holds and does not lend is none of this one's business.
-    rulings = [each for each in rulings if each.reason == PASSED or not borrowed.lender(each.candidate.extract.source)]
-    job.receipt.candidates = [
-        Considered(ruling.candidate.extract.source.id, ruling.reason, round(100 * ruling.candidate.relevance))
-        for ruling in rulings[: len(profile.admitted) + len(recalled.admitted) + _REPORTED_REFUSALS]
-    ]
-    if quotes := quoting.arrange(recalled.admitted, profile.admitted, dated=query.asks_time(asked)):
-        evidence = [quote.extract for quote in quotes]
+    job.receipt.candidates = _considered([*profile.rulings, *recalled.rulings], job.receipt.gate)
+    memo, dated = memory.memo_for(partition, inquiry), query.asks_time(asked)
+    days_in = memo.of(quoting.single_days)
+    if quotes := quoting.arrange(recalled.admitted, profile.admitted, dated=dated, days_in=days_in):
         if captured := job.captured:
-            quoted = [each.source for each in evidence]
-            captured.new += await memory.marks_for(captured.scope, quoted)
-        text = fence.write(_PREFACE, evidence, [quote.remark for quote in quotes])
-        edit = Edit(
-            id=new_edit_id(),
-            parent=job.view.id,
-            injections={position: text},
-            cited={position: list(dict.fromkeys(each.source.id for each in evidence))},
-        )
-        sent, last, view = history.conversation.request, job.body, job.view.then(edit, job.view.proof)
+            captured.new += await memory.marks_for(captured.scope, [quote.extract.source for quote in quotes])
+        await _inject(job, history, position, quotes, memo)
 
-        def verified() -> tuple[Proof, bytes]:
-            body = view.render(history.conversation)
-            return verify.injection(sent, last, body, evidence), body
 
-        job.apply(edit, *await offload(len(last) // 20, verified))
-        job.receipt.tokens.recalled = job.view.tokens_of(text, job.count)
+def _considered(rulings: Sequence[Ruling], outcome: str) -> list[Considered]:
+    """All that were admitted, and a few that were not, first those whose reason was the outcome."""
+    passed = [each for each in rulings if each.reason == PASSED]
+    # What another partition holds and does not lend is none of this one's business.
+    own = [each for each in rulings if each.reason != PASSED and not borrowed.lender(each.candidate.extract.source)]
+    refused = sorted(own, key=lambda each: each.reason != outcome)[:_REPORTED_REFUSALS]
+    return [
+        Considered(each.candidate.extract.source.id, each.reason, round(100 * each.candidate.relevance))
+        for each in (*passed, *refused)
+    ]
+
+
+async def _inject(job: Job, history: History, position: int, quotes: Sequence[Quote], memo: Memo) -> None:
+    evidence = [quote.extract for quote in quotes]
+    text = fence.write(_PREFACE, evidence, [quote.remark for quote in quotes])
+    cited = list(dict.fromkeys([each.source.id for each in evidence]))
+    edit = Edit(id=new_edit_id(), parent=job.view.id, injections={position: text}, cited={position: cited})
+    sent, last, view = history.conversation.request, job.body, job.view.then(edit, job.view.proof)
+
+    def verified() -> tuple[Proof, bytes]:
+        body = view.render(history.conversation)
+        return verify.injection(sent, last, body, evidence), body
+
+    job.apply(edit, *await offload(len(last) // 20, verified))
+    by_lines = partial(memo.tokens, job.count) if job.receipt.tokens.counted_with == VOCABULARY else None
+    job.receipt.tokens.recalled = job.view.tokens_of(text, job.count, by_lines)
 
 
 def _question(history: History, already_sent: int) -> tuple[int, str]:
@@ -103,7 +111,7 @@ def _is_profile_due(job: Job, history: History, every_turns: int) -> bool:
     return job.past.turn is None or job.rewritten or turns % every_turns == 0
 
 
-def _inquiry(job: Job, history: History, memory: Memory, asked: str) -> tuple[Inquiry, list[Source]]:
+def _inquiry(job: Job, history: History, memory: Memory, asked: str, keep_tokens: int) -> tuple[Inquiry, list[Source]]:
     in_view, set_aside = _divided(history, job.view)
     recent = history.entries[max(0, history.conversation.newest - 4 * _TURNS_BEFORE) : history.conversation.newest]
     said = [source for entry in recent for source in entry.sources if source.kind is Kind.MESSAGE][-_TURNS_BEFORE:]
@@ -119,6 +127,12 @@ def _inquiry(job: Job, history: History, memory: Memory, asked: str) -> tuple[In
         withheld=withheld,
         also_read=job.options.also_read,
     )
+    if set_aside:
+        # Whoever asks for a lean fold does not want it filled up again.
+        budget = min(inquiry.budget_tokens, max(_LEANEST_BUDGET, keep_tokens))
+        # An agent has its working set in view, and pays for evidence again with every step of its turn.
+        is_agent = history.has_steps
+        inquiry = replace(inquiry, budget_tokens=min(budget, max(_LEANEST_BUDGET, budget // 2)) if is_agent else budget)
     return inquiry, set_aside
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import combinations, product
 
 from msgspec.structs import replace
@@ -135,17 +135,22 @@ def _in_its_sentence(fact: Fact) -> Extract:
 
 
 async def with_versions(
-    store: Store, scope: Scope, candidates: Sequence[Candidate], as_of: float | None
+    store: Store, scope: Scope, candidates: Sequence[Candidate], as_of: float | None, among: Set[str] | None = None
 ) -> list[Candidate]:
-    """A reply is given the versions of what it answered, since it may repeat an outdated one."""
+    """A reply is given the versions of what it answered, since it may repeat an outdated one.
+
+    `among` names the only sources that may have any, if that is known.
+    """
 
     def about(source: Source) -> str:
         return source.parent if source.authority is Authority.ASSISTANT else source.id
 
-    found = {about(each.extract.source) for each in candidates}
-    versions = await store.facts.versions(scope, found, as_of)
+    found = {about(each.extract.source) for each in candidates} if among is None or among else set()
+    if not (asked := found if among is None else found & among):
+        return list(candidates)
+    versions = await store.facts.versions(scope, asked, as_of)
     if heirs := {lineage[0].source.id for lineage in versions.lineages} - found:
-        versions = await store.facts.versions(scope, found | heirs, as_of)
+        versions = await store.facts.versions(scope, asked | heirs, as_of)
     changed = Counter(fact.source.id for lineage in versions.lineages for fact in lineage)
     if not (versions.lineages or versions.doubts):
         return list(candidates)

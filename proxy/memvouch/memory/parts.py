@@ -4,6 +4,7 @@ from memvouch.memory.actors import Actor
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.entries import Entries
 from memvouch.memory.journal import Journal
+from memvouch.memory.memos import Memos
 from memvouch.memory.readings import Readings
 from memvouch.memory.review.deep import DeepRecall
 from memvouch.memory.tokens import Tokenizer
@@ -17,6 +18,7 @@ class Parts:
     tokenizer: Tokenizer
     embeddings: Embeddings
     readings: Readings
+    memos: Memos
     deep: DeepRecall
     _embedding: Upkeep
     # These differ from one tenant's view to the next.

@@ -13,9 +13,11 @@ from memvouch.evidence.query import Query
 from memvouch.evidence.sources import Scope, Source
 from memvouch.memory import borrowing, lineages, profile, read_tokens, retrieval
 from memvouch.memory.documents import citing
+from memvouch.memory.memos import Memo
 from memvouch.memory.offload import offload
 from memvouch.memory.parts import Parts
 from memvouch.memory.profile import Profile
+from memvouch.memory.reader import Reader
 from memvouch.memory.review.deep import FastPath
 from memvouch.memory.withholding import Withholding
 from memvouch.receipts.receipt import Review
@@ -48,7 +50,13 @@ class Recaller(Parts):
 
     async def recall(self, partition: str, inquiry: Inquiry, set_aside: Sequence[Source] = ()) -> Verdict:
         candidates = await self.candidates(partition, inquiry, set_aside)
-        return Verdict("no_search_terms") if candidates is None else await self.admit(candidates, inquiry)
+        if candidates is None:
+            return Verdict("no_search_terms")
+        return await self.admit(candidates, inquiry, self.memo_for(partition, inquiry))
+
+    def memo_for(self, partition: str, inquiry: Inquiry) -> Memo:
+        """What other partitions lend is not kept in this one's."""
+        return Memo() if inquiry.also_read else self.memos.last(self.actor.tenant, partition)
 
     async def recall_at(
         self, depth: Depth, partition: str, inquiry: Inquiry, set_aside: Sequence[Source] = ()
@@ -70,19 +78,21 @@ class Recaller(Parts):
         candidates = list[Candidate]()
         for scope in await borrowing.scopes(self.journal, (partition, *inquiry.also_read)):
             is_own = scope.partition == partition
-            unindexed = set_aside if is_own else ()
-            found = await retrieval.find(self.store, self.embeddings, scope, query, inquiry, unindexed)
+            unindexed, reader = set_aside if is_own else (), Reader(self.store, scope, self.memos.of(scope))
+            found = await retrieval.find(self.store, self.embeddings, scope, query, inquiry, unindexed, reader)
             if scope.partition == self.actor.pool:
                 candidates += [each for each in found if each.extract.source.id in inquiry.set_aside]
                 continue
             found = await citing.cited(self.store, scope, found)
-            found = await lineages.with_versions(self.store, scope, found, inquiry.as_of) if found else []
+            found = await lineages.with_versions(self.store, scope, found, inquiry.as_of, reader.changed)
             candidates += found if is_own else borrowing.labelled(found, scope)
         return candidates
 
-    async def admit(self, candidates: Sequence[Candidate], inquiry: Inquiry) -> Verdict:
-        size = sum(map(len, inquiry.in_view)) * len(candidates) // 500
-        return await offload(size, lambda: gate.admit(candidates, inquiry, self.tokenizer.counter.count))
+    async def admit(self, candidates: Sequence[Candidate], inquiry: Inquiry, memo: Memo | None = None) -> Verdict:
+        # Each candidate is looked for in each text that is in view.
+        size = (sum(map(len, inquiry.in_view)) + 50 * len(inquiry.in_view)) * len(candidates) // 250
+        count = (memo or Memo()).of(self.tokenizer.counter.count)
+        return await offload(size, lambda: gate.admit(candidates, inquiry, count))
 
     async def profile(self, partition: str, inquiry: Inquiry) -> Profile:
         scope, count = await self.journal.find_scope(partition), self.tokenizer.counter.count

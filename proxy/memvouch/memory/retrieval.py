@@ -1,7 +1,6 @@
 """Finds candidates by their words and their meaning. Whether any may be used is for the gate to say."""
 
 import asyncio
-import heapq
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import compress
@@ -16,11 +15,13 @@ from memvouch.evidence.sources import Authority, Extract, Kind, Lane, Scope, Sou
 from memvouch.memory import ranking, scanning
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.endpoint import NOWHERE
+from memvouch.memory.memos import Memo
 from memvouch.memory.offload import offload
 from memvouch.memory.ranking import Ranker, Scored
+from memvouch.memory.reader import Reader
 from memvouch.settings import LanePolicy
 from memvouch.store import Store
-from memvouch.store.index import Filter, Probe
+from memvouch.store.index import Filter, Hit, Probe
 
 # Each search gives so many passages, and the neighbours of the best few are added.
 _POOL, _WITH_NEIGHBOURS = 90, 16
@@ -34,34 +35,43 @@ _ATTRIBUTED, _OF_ANOTHER = 6, 0.3
 
 
 async def find(
-    store: Store, embeddings: Embeddings, scope: Scope, query: Query, inquiry: Inquiry, set_aside: Sequence[Source]
+    store: Store,
+    embeddings: Embeddings,
+    scope: Scope,
+    query: Query,
+    inquiry: Inquiry,
+    set_aside: Sequence[Source],
+    reader: Reader | None = None,
 ) -> list[Candidate]:
     """Searches the index. What is not in it, because it is too new or is tool output, is read directly."""
     index, only = store.index, Filter(inquiry.as_of, inquiry.lane_policy is LanePolicy.OBSERVED_ONLY)
     if not (set_aside or await index.holds_any(scope)):
         return []
     private_to = NOWHERE if inquiry.withheld else inquiry.upstream if inquiry.private else ""
+    reader, model, has_looked = reader or Reader(store, scope), embeddings.identity, asyncio.Event()
 
     async def by_meaning() -> tuple[Probe | None, dict[int, float]]:
-        probe = await embeddings.probe(query.text, private_to)
-        return probe, await index.by_meaning(scope, probe, only, _POOL) if probe else {}
+        if not (probe := await embeddings.probe(query.text, private_to)) or probe.model != model:
+            return None, {}
+        await has_looked.wait()
+        return probe, await reader.by_meaning(probe, only, _POOL)
 
     meaning = asyncio.create_task(by_meaning())
     try:
         await asyncio.sleep(0)  # The model works while the words are looked up, and so does a large scope's search.
-        days = {term for terms, _ in query.dates for term in terms}
-        # The queue comes first, or a source that is indexed between the two would be in neither.
+        # The queue comes first, so that a source which leaves it meanwhile is not missed.
         waiting = [source for _, source in await index.waiting(scope, _UNINDEXED)]
-        matches = await index.by_words(scope, query.terms | days, only, _POOL)
-        hits = await index.hits(scope, matches.numbers, model := embeddings.identity)
+        await reader.look(model)
+        has_looked.set()
+        days = {term for terms, _ in query.dates for term in terms}
+        matches = await reader.by_words(query.terms | days, only, _POOL)
+        hits = await reader.hits(matches.numbers)
         probe, nearest = await meaning if matches.total else (None, {})
     finally:
         meaning.cancel()
-    if probe and probe.model != model:
-        probe, nearest = None, {}
     similar = embeddings.similarity(np.array([*nearest.values()]))
     near = compress(nearest, ((similar >= _WORTH_READING * similar.max(initial=0)) | (len(similar) < _POOL)).tolist())
-    hits += await index.hits(scope, {*near}.difference(matches.numbers), model)
+    hits += await reader.hits({*near}.difference(matches.numbers))
 
     sources = {source.id: source for source in (*set_aside, *waiting)}
     if sources:
@@ -72,13 +82,11 @@ async def find(
     ranker = Ranker(query, matches, [*nearest.values()], probe, embeddings.similarity)
     ranker.add(hits)
     if promising := ranker.best_relevance >= inquiry.min_relevance / 2:
-        beside = await index.around(scope, ranker.best(_WITH_NEIGHBOURS), len(ranking.NEIGHBOURS))
-        ranker.add(await index.hits(scope, beside.difference([hit.number for hit in hits]), model))
+        beside = await reader.around(ranker.best(_WITH_NEIGHBOURS), len(ranking.NEIGHBOURS))
+        ranker.add(await reader.hits(beside.difference([hit.number for hit in hits])))
     chosen = _chosen(ranker.ranked(), inquiry, promising=promising)
-    sources |= {each.id: each for each in await store.sources(scope, {each.hit.source for each in chosen} - {*sources})}
-    chosen = [each for each in chosen if each.hit.source in sources]
-    of_another = _is_of_another(chosen, sources, ranker)
-    return [_candidate(each, sources[each.hit.source], ranker, of_another=of_another) for each in chosen]
+    sources |= {each.id: each for each in await reader.sources({each.hit.source for each in chosen} - {*sources})}
+    return _candidates([each for each in chosen if each.hit.source in sources], sources, ranker, reader.memo)
 
 
 def _chosen(ranked: Sequence[Scored], inquiry: Inquiry, *, promising: bool) -> list[Scored]:
@@ -102,33 +110,47 @@ def _chosen(ranked: Sequence[Scored], inquiry: Inquiry, *, promising: bool) -> l
     return list((chosen | {each.hit.number: each for each in (*most_relevant, *notes)}).values())
 
 
-def _candidate(scored: Scored, source: Source, ranker: Ranker, *, of_another: bool) -> Candidate:
-    span, hit = scored.hit.span, scored.hit
-    if source.authority is Authority.ASSISTANT and source.kind is Kind.MESSAGE:
-        span = scanning.best_window(source.text, span, ranker.weights, ranking.REPLY_CHARACTERS)
-    return Candidate(
-        Extract(source, (span,)),
-        frozenset(hit.terms.split()),
-        scored.score,
-        scored.relevance,
-        scored.support,
-        withdrawn=hit.withdrawn,
-        of_another=of_another and bool(hit.speaker),
-        order=abs(hit.number),
-    )
+def _candidates(chosen: Sequence[Scored], sources: Mapping[str, Source], ranker: Ranker, memo: Memo) -> list[Candidate]:
+    hits, candidates = [each.hit for each in chosen], []
+    terms = [*map(memo.of(_term_set), [hit.terms for hit in hits])]
+    of_another = len(ranker.speakers) == 1 and _is_of_another(hits, terms, sources, ranker, memo)
+    for each, hit, own in zip(chosen, hits, terms, strict=True):
+        span, source = hit.span, sources[hit.source]
+        if source.authority is Authority.ASSISTANT and source.kind is Kind.MESSAGE:
+            span = scanning.best_window(source.text, span, ranker.weights, ranking.REPLY_CHARACTERS)
+        candidates.append(
+            Candidate(
+                Extract(source, (span,)),
+                own,
+                each.score,
+                each.relevance,
+                each.support,
+                withdrawn=hit.withdrawn,
+                of_another=of_another and bool(hit.speaker),
+                order=abs(hit.number),
+            )
+        )
+    return candidates
 
 
-def _is_of_another(chosen: Sequence[Scored], sources: Mapping[str, Source], ranker: Ranker) -> bool:
-    if len(ranker.speakers) != 1:
-        return False
+def _term_set(terms: str) -> frozenset[str]:
+    return frozenset(terms.split())
+
+
+def _is_of_another(
+    hits: Sequence[Hit], terms: Sequence[frozenset[str]], sources: Mapping[str, Source], ranker: Ranker, memo: Memo
+) -> bool:
+    """For a query that names one speaker."""
     [asked] = ranker.speakers
     weights = {term: weight for term, weight in ranker.weights.items() if term != asked}
-
-    def met(each: Scored) -> float:
-        return sum([weight for term, weight in weights.items() if f" {term} " in each.hit.terms])
-
-    best = [each.hit for each in heapq.nlargest(_ATTRIBUTED, chosen, key=met)]
+    met = [0.0] * len(hits)
+    for term, weight in weights.items():
+        met = [so_far + weight if term in own else so_far for so_far, own in zip(met, terms, strict=True)]
+    best = [hits[at] for at in sorted(range(len(hits)), key=met.__getitem__, reverse=True)[:_ATTRIBUTED]]
     near = {(hit.thread, hit.place + step) for hit in best for step in (-1, 0, 1)}
-    hits = (each.hit for each in chosen if (each.hit.thread, each.hit.place) in near)
-    lines = [speakers.Line(h.speaker, sources[h.source].text[slice(*h.span)], h.thread, h.place) for h in hits]
-    return speakers.of_another(lines, asked, weights) > _OF_ANOTHER
+    lines = [
+        speakers.Line(hit.speaker, sources[hit.source].text[slice(*hit.span)], hit.thread, hit.place)
+        for hit in hits
+        if (hit.thread, hit.place) in near
+    ]
+    return speakers.of_another(lines, asked, weights, memo.of(speakers.divided)) > _OF_ANOTHER

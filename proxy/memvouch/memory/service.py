@@ -27,6 +27,7 @@ from memvouch.memory.insights.counting import Counting
 from memvouch.memory.journal import Journal
 from memvouch.memory.listing import Listing
 from memvouch.memory.live_settings import LiveSettings
+from memvouch.memory.memos import Memos
 from memvouch.memory.notes import KeyReusedError as KeyReusedError
 from memvouch.memory.notes import Note as Note
 from memvouch.memory.notes import Notes
@@ -67,7 +68,7 @@ class Memory(Notes, Recaller, Listing):
         self.live_settings = LiveSettings(store, settings)
         self.embeddings = embeddings or Embeddings()
         self.entries = Entries(self.journal, signer)
-        self.readings = Readings(self.embeddings)
+        self.readings, self.memos = Readings(self.embeddings), Memos()
         self._eraser = Eraser(store, signer, erasure_log, self._drop_cached_text)
         self.forgetting = Forgetting(store, self.journal, self._eraser, self.entries, self.embeddings, settings)
         self.retainer = Retainer(store, self.entries, settings, self.live_settings)
@@ -164,6 +165,8 @@ class Memory(Notes, Recaller, Listing):
     def _drop_cached_text(self) -> None:
         self.capturer.transcripts.clear()
         self.readings.clear()
+        self.memos.clear()
+        self.store.index.drop_cached_text()
 
     async def _index(self) -> bool:
         await self.journal.drain()

@@ -1,7 +1,7 @@
 """The interface to what is derived from sources so that they can be found: passages, their words and vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -92,8 +92,38 @@ class Unembedded(Struct, frozen=True):
     span: Span
 
 
+class Mirror(ABC):
+    """A scope at one moment, in memory. It answers as the `Index` and the `Store` would have."""
+
+    # The ids of the sources whose facts have other versions, or may have.
+    changed: frozenset[str]
+
+    @abstractmethod
+    def by_words(self, terms: Collection[str], limit: int) -> Matches: ...
+
+    @abstractmethod
+    def by_meaning(self, probe: Probe, limit: int) -> dict[int, float]: ...
+
+    @abstractmethod
+    def hits(self, numbers: Iterable[int]) -> list[Hit]: ...
+
+    @abstractmethod
+    def around(self, hits: Collection[Hit], reach: int) -> set[int]: ...
+
+    @abstractmethod
+    def sources(self, ids: Iterable[str]) -> list[Source]:
+        """Of its passages."""
+
+
 class Index(ABC):
     """Any method may raise StoreError."""
+
+    async def mirror(self, scope: Scope, model: str | None) -> Mirror | None:
+        """The scope as it is now, with this model's vectors, if the index keeps it in memory."""
+        return None
+
+    def drop_cached_text(self) -> None:
+        return
 
     @abstractmethod
     async def waiting(self, scope: Scope | None, limit: int) -> list[tuple[Scope, Source]]:

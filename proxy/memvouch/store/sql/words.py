@@ -5,7 +5,9 @@ what ranking needs first, a passage's weight and length, is kept in the low bits
 """
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from hashlib import blake2s
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +33,15 @@ _WORTH = np.where(_LOW >> _LENGTH_BITS == _OTHER, scoring.TRUST[Authority.ASSIST
 )
 
 
+class Extent(NamedTuple):
+    """How many passages of a scope can be found, how many of those are notes', and its lowest and highest numbers."""
+
+    total: int = 0
+    notes: int = 0
+    first: int = 0
+    last: int = 0
+
+
 def next_number(last: int, source: Source, length: int) -> int:
     is_note = source.lane is Lane.EXPLICIT and source.kind is not Kind.DOCUMENT
     sort = _NOTE if is_note else _USER if source.authority is Authority.USER else _OTHER
@@ -46,7 +57,18 @@ def token(scope: Scope, term: str) -> bytes:
 def search(db: Connection, scope: Scope, terms: Collection[str], only: Filter, limit: int, holding: Holding) -> Matches:
     query = """SELECT passages, notes, (SELECT min(number) FROM passages WHERE scope = :scope),
                (SELECT max(number) FROM passages WHERE scope = :scope) FROM scopes WHERE number = :scope"""
-    total, notes, first, last = db.execute(query, {"scope": scope.number}).fetchone() or (0, 0, 0, 0)
+    extent = Extent(*db.execute(query, {"scope": scope.number}).fetchone() or ())
+    return best(extent, terms, limit, holding, None if only == Filter() else partial(passing, db, only=only))
+
+
+def best(
+    extent: Extent,
+    terms: Collection[str],
+    limit: int,
+    holding: Holding,
+    allowed: Callable[[list[int]], list[int]] | None = None,
+) -> Matches:
+    total, notes, first, last = extent
     if not total or not terms:
         return Matches(total=total, notes=notes)
     most = max(_LEAST_POSTINGS, _POSTINGS // len(terms))
@@ -69,8 +91,8 @@ def search(db: Connection, scope: Scope, terms: Collection[str], only: Filter, l
     numbers, places = np.unique(np.concatenate([*lists.values()]), return_inverse=True)
     held = np.bincount(places, np.repeat(weights, [len(found) for found in lists.values()]))
     scores = held * _WORTH[numbers & _LOW[-1]]
-    if only != Filter():
-        ranked = np.array(passing(db, _best_first(numbers, scores)[:_FILTERED].tolist(), only), np.int64)
+    if allowed:
+        ranked = np.array(allowed(_best_first(numbers, scores)[:_FILTERED].tolist()), np.int64)
     else:
         limit = min(limit, max(limit // 4, int(np.count_nonzero(scores >= _WORTH_READING * scores.max()))))
         # Only those that can be taken are sorted.
