@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.database import Database
-from memvouch.store.index import Filter, Hit, Matches, Probe, Unembedded, Vector
+from memvouch.store.index import Filter, Hit, Matches, Mirror, Probe, Unembedded, Vector
 from memvouch.store.sql.index import HEAVY_BATCH, SqlIndex
 from memvouch.store.sql.index import insert as insert
 from memvouch.store.sqlite import found, vectors, words
 from memvouch.store.sqlite.shelves import Shelves
 
-# Past this, an operation may take milliseconds and leaves the event loop.
-_HEAVY_PASSAGES = 20_000
+# Past these, an operation may take milliseconds and leaves the event loop.
+_HEAVY_PASSAGES, _HEAVY_HITS = 20_000, 40
 
 
 class SqliteIndex(SqlIndex):
@@ -25,6 +25,12 @@ class SqliteIndex(SqlIndex):
         query = "SELECT 1 FROM scopes WHERE number = ? AND passages > ?"
         return bool(await self._database.rows(query, (scope.number, above)))
 
+    async def mirror(self, scope: Scope, model: str | None) -> Mirror | None:
+        return await self._shelves.of(scope, model or "").mirrored(self._database, scope)
+
+    def drop_cached_text(self) -> None:
+        self._shelves.drop_mirrors()
+
     async def by_words(self, scope: Scope, terms: Collection[str], only: Filter, limit: int) -> Matches:
         heavy = await self._is_large(scope, above=_HEAVY_PASSAGES // max(1, len(terms) // 8)) or only != Filter()
         return await self._database.read(lambda db: words.search(db, scope, terms, only, limit), heavy=heavy)
@@ -37,10 +43,12 @@ class SqliteIndex(SqlIndex):
         return await self._database.read(lambda db: self._vectors.search(db, scope, probe, only, limit), heavy=heavy)
 
     async def hits(self, scope: Scope, numbers: Collection[int], model: str | None) -> list[Hit]:
+        # In a large scope, each of them lies on pages of its own.
+        heavy = len(numbers) > _HEAVY_HITS and await self._is_large(scope)
         if not model:
-            return await self._database.read(lambda db: found.read(db, scope, numbers, model))
+            return await self._database.read(lambda db: found.read(db, scope, numbers, model), heavy=heavy)
         shelf = self._shelves.of(scope, model)
-        return await self._database.read(lambda db: found.through(shelf, db, scope, numbers))
+        return await self._database.read(lambda db: found.through(shelf, db, scope, numbers), heavy=heavy)
 
     async def around(self, scope: Scope, hits: Collection[Hit], reach: int) -> set[int]:
         return await self._database.read(lambda db: found.around(db, hits, reach))
