@@ -77,8 +77,8 @@ async def test_transcripts_take_no_more_than_their_bytes(store, monkeypatch, sha
     assert 250_000 < freed[0] <= 400_000
 
 
-async def test_three_histories_of_a_ninth_of_the_cache_stay_in_it(store, monkeypatch):
-    monkeypatch.setattr(transcripts, "_CACHED_BYTES", 9 * 100_000)
+async def test_three_histories_of_an_eighth_of_the_cache_stay_in_it(store, monkeypatch):
+    monkeypatch.setattr(transcripts, "_CACHED_BYTES", 8 * 100_000)
     capturer, scope = Capturer(store), await store.create_scope("t", "p", 1)
 
     cached = [await keep(capturer, scope, f"Task {number % 3}.", "x " * 1250, 40) for number in range(6)]

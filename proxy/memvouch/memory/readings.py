@@ -23,7 +23,7 @@ from memvouch.store.facts import Fact
 from memvouch.wire.lazy import lazy
 
 # Packed, the statements of a short text take about 1 kB, a tenth of what they do as objects, and its vectors 10 kB.
-_STATEMENT_BYTES, _VECTOR_BYTES = 4 << 20, 3 << 20
+_STATEMENT_BYTES, _VECTOR_BYTES = 3 << 20, 2 << 20
 WEIGHTS = Path(__file__).with_name("changes.npz")
 T = TypeVar("T")
 

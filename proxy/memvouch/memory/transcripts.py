@@ -13,8 +13,8 @@ from memvouch.evidence.sources import Source
 from memvouch.wire.conversation import Request
 from memvouch.wire.items import Item
 
-# In memory, where a transcript takes a little over twice the size of its request: three or four of 4 MB.
-_CACHED_BYTES = 36 << 20
+# In memory, where a transcript takes a little over twice the size of its request: three of 4 MB.
+_CACHED_BYTES = 32 << 20
 # What Python takes for each, beside its texts.
 _TRANSCRIPT_BYTES, _ITEM_BYTES, _PART_BYTES = 2500, 550, 450
 # A view's text is held as it is, rendered, and as part of its proof or its count.
