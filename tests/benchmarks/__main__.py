@@ -36,6 +36,8 @@ class Benchmark(NamedTuple):
     small: str = ""
     # The seeds that its source fixes, or None if it takes --seed.
     seeds: tuple[int, ...] | None = ()
+    # Without them its servers recall by words and estimate their counts, whatever the default settings say.
+    uses_models: bool = True
 
 
 BENCHMARKS = {
@@ -44,12 +46,12 @@ BENCHMARKS = {
     "slow_streams": Benchmark("proxy", "--streams 200 --seconds 2"),
     "soak": Benchmark("proxy", "--minutes 1", None),
     "recall_speed": Benchmark("library rest", "--sources 2000 --queries 50 --themes 50", (0, 1)),
-    "console_speed": Benchmark("rest", "--size 2000", (0,)),
+    "console_speed": Benchmark("rest", "--size 2000", (0,), uses_models=False),
     "changes": Benchmark("library"),
-    "erasure": Benchmark("rest proxy", "--sources 2000 --erase 200", (0, 1)),
-    "crashes": Benchmark("rest proxy", "--rounds 2", None),
-    "replicas": Benchmark("rest proxy", "--rounds 2", None),
-    "limits": Benchmark("proxy rest"),
+    "erasure": Benchmark("rest proxy", "--sources 2000 --erase 200", (0, 1), uses_models=False),
+    "crashes": Benchmark("rest proxy", "--rounds 2", None, uses_models=False),
+    "replicas": Benchmark("rest proxy", "--rounds 2", None, uses_models=False),
+    "limits": Benchmark("proxy rest mcp supermemory", uses_models=False),
     "recall_quality": Benchmark("proxy", "--limit 1"),
     "fold_curve": Benchmark("library"),
 }
@@ -92,6 +94,7 @@ def run(name, options, folder):
         "command": ["python", *command],
         "seeds": [options.seed] if benchmark.seeds is None else benchmark.seeds,
         "integration_path": benchmark.integration_path.split(),
+        "uses_models": benchmark.uses_models,
         "load_average_before": round(load, 2),
         "seconds": round(time.monotonic() - began, 1),
         "exit_status": process.returncode,
@@ -142,8 +145,10 @@ def main(arguments=None):
         "benchmarks": (results := {}),
     }
     # Most servers are started offline, and would quietly do without what is not cached.
-    rig.models(EmbeddingSettings().model)
-    for name in options.only or BENCHMARKS:
+    names = options.only or BENCHMARKS
+    if any(BENCHMARKS[name].uses_models for name in names):
+        rig.models(EmbeddingSettings().model)
+    for name in names:
         results[name] = run(name, options, folder)
         (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
     failed = [name for name, result in results.items() if result.get("exit_status")]
