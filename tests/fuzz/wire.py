@@ -87,7 +87,8 @@ def _bodies():
 def _request_seeds():
     for wire, body in _bodies():
         for at, indent in enumerate((None, None, None, 1)):
-            yield bytes([WIRES.index(wire) + 3 * at]) + json.dumps(body, indent=indent).encode()
+            written = json.dumps(body, indent=indent).encode("utf-8-sig" if at == 2 else "utf-8")
+            yield bytes([WIRES.index(wire) + 3 * at]) + written
 
 
 def _conversation(data):
