@@ -1,8 +1,10 @@
 """What a worker holds in memory stays within its bounds, whatever passes through it."""
 
 import gc
+import sqlite3
 import tracemalloc
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -13,6 +15,7 @@ from memvouch.memory import analysis, offload, readings, transcripts
 from memvouch.memory.capture import Capturer, Origin
 from memvouch.memory.tokens import Counter
 from memvouch.store import Batch
+from memvouch.store.sql import rows
 from memvouch.store.sqlite import SqliteStore
 from memvouch.wire import conversation
 from tests.benchmarks import soak
@@ -91,10 +94,10 @@ async def test_only_the_idle_conversation_leaves(store, monkeypatch):
     for opening in ("Idle.", "Active."):
         await keep(capturer, scope, opening, "Go on.", 2)
     later = transcripts.time.monotonic() + transcripts.IDLE_SECONDS + 1
-    monkeypatch.setattr(transcripts, "time", type("Clock", (), {"monotonic": lambda: later}))
+    monkeypatch.setattr(transcripts, "time", SimpleNamespace(monotonic=lambda: later))
     await keep(capturer, scope, "Active.", "Go on.", 4)
 
-    assert not capturer.transcripts.drop_idle()
+    capturer.transcripts.drop_idle()
 
     assert [await keep(capturer, scope, opening, "Go on.", 4) for opening in ("Idle.", "Active.")] == [False, True]
 
@@ -144,6 +147,17 @@ def test_a_long_piece_of_a_sentence_is_not_remembered():
     assert tokens.tokenize("a1b2" * 200)
 
     assert tokens._read_again.cache_info() == before
+
+
+def test_lists_of_any_length_take_few_statements():
+    queries = set()
+    with closing(sqlite3.connect(":memory:")) as database:
+        noting = SimpleNamespace(execute=lambda query, values: queries.add(query) or database.execute(query, values))
+        for length in range(1, 100):
+            found = rows.among(noting, "SELECT value FROM json_each(?) WHERE value IN (%s)", range(length), "[0, 50]")
+            assert [*found] == [(0,), (50,)][: 1 + (length > 50)]
+
+    assert len(queries) == 8
 
 
 async def test_the_indexer_takes_large_sources_a_few_at_a_time(store):

@@ -48,6 +48,7 @@ from memvouch.settings import Settings
 from memvouch.store import Batch, Store, StoreError
 
 _UPKEEP_SECONDS, _TIDY_SECONDS, _EMBEDDING_REST_SECONDS = 0.05, 1, 1
+_TRIM_SECONDS = 20
 log = logging.getLogger(__name__)
 
 
@@ -131,7 +132,7 @@ class Memory(Notes, Recaller, Listing):
             await self._open()
             # A command may have been given other settings than the server, so only the server lets sources go.
             of_a_server = self.counting.upkeep, self.retainer.upkeep, self._intake.reading, self._intake.tidying
-            upkeeps = [*self._upkeeps, *of_a_server] if serving else self._upkeeps
+            upkeeps = [*self._upkeeps, *of_a_server, Upkeep(self._trim, _TRIM_SECONDS)] if serving else self._upkeeps
             tasks = [asyncio.create_task(upkeep.run()) for upkeep in upkeeps]
             try:
                 yield
@@ -175,9 +176,13 @@ class Memory(Notes, Recaller, Listing):
     async def _embed(self) -> bool:
         return not self.journal.degraded and await indexer.embed_some(self.store, self.embeddings)
 
+    async def _trim(self) -> bool:
+        """The gaps that requests leave in the heap come to 10 or 20 MB. This takes about 2 ms."""
+        await asyncio.to_thread(heap.trim)
+        return False
+
     async def _tidy(self) -> bool:
-        if self.capturer.transcripts.drop_idle():
-            await asyncio.to_thread(heap.trim)
+        self.capturer.transcripts.drop_idle()
         if self.journal.barred:
             await self._open()
         if self.journal.degraded:

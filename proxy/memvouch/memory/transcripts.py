@@ -105,12 +105,10 @@ class Transcripts:
         while self._bytes > _CACHED_BYTES and len(self._kept) > 1:
             self._drop_oldest()
 
-    def drop_idle(self) -> bool:
-        """Says whether that took the last of them."""
-        since, held_any = time.monotonic() - IDLE_SECONDS, bool(self._kept)
+    def drop_idle(self) -> None:
+        since = time.monotonic() - IDLE_SECONDS
         while self._kept and next(iter(self._kept.values()))[1] < since:
             self._drop_oldest()
-        return held_any and not self._kept
 
     def _drop_oldest(self) -> None:
         oldest, (weight, _) = self._kept.popitem(last=False)

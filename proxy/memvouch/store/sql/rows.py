@@ -45,7 +45,9 @@ def listed(values: Collection[int] | Collection[str]) -> str:
 def among(db: Connection, query: str, values: Sequence[Any], *first: Any) -> Iterator[Any]:
     """For values that JSON cannot hold. `query` has `%s` in the place of the list."""
     for at in range(0, len(values), 500):
-        some = values[at : at + 500]
+        # A connection keeps a statement for each length, of up to 80 kB, so the last value fills up to a power of two.
+        some = [*values[at : at + 500]]
+        some += some[-1:] * ((1 << (len(some) - 1).bit_length()) - len(some))
         yield from db.execute(query % ",".join("?" * len(some)), (*first, *some))
 
 
