@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from memvouch.evidence.sources import Scope
+from memvouch.evidence.sources import Scope, Source
 
 T = TypeVar("T")
 # Past this, all start again.
@@ -31,6 +31,19 @@ class Memo:
             if result is None:
                 result = results[arguments] = function(*arguments)
                 self._charge(_ENTRY_BYTES + _BYTES_A_CHARACTER * len(arguments[0]))
+            return result
+
+        return remembered
+
+    def of_sources(self, function: Callable[[Source], T]) -> Callable[[Source], T]:
+        """For a result of about the source's size. The source itself is not held on to."""
+        results = self._results.setdefault(function, {})
+
+        def remembered(source: Source) -> T:
+            result: T | None = results.get(key := (source.id, hash(source.text), source.kind, source.authority))
+            if result is None:
+                result = results[key] = function(source)
+                self._charge(_ENTRY_BYTES + source.text.__sizeof__() * 5 // 4)
             return result
 
         return remembered

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import compress
 from operator import attrgetter
 
@@ -21,7 +20,7 @@ from memvouch.memory.ranking import Ranker, Scored
 from memvouch.memory.reader import Reader
 from memvouch.settings import LanePolicy
 from memvouch.store import Store
-from memvouch.store.index import Filter, Hit, Probe
+from memvouch.store.index import Filter, Hit, Matches, Probe
 
 # Each search gives so many passages, and the neighbours of the best few are added.
 _POOL, _WITH_NEIGHBOURS = 90, 16
@@ -30,6 +29,8 @@ _WORTH_READING = 0.5
 # The gate is given this many budgets' worth of the best, and a few of the most relevant.
 _OVERSUPPLY, _LEAST_SUPPLY, _MOST_RELEVANT = 1.4, 1000, 6
 _UNINDEXED = 50
+# Each source that is scanned is this much work beside its text, so this many are too much for the event loop.
+_CHARACTERS_FOR_A_SOURCE, _SURELY_HEAVY = 100, 200
 # So many lines are read for whom they are about, and this much more of the query must be said of someone else.
 _ATTRIBUTED, _OF_ANOTHER = 6, 0.3
 
@@ -73,19 +74,23 @@ async def find(
     near = compress(nearest, ((similar >= _WORTH_READING * similar.max(initial=0)) | (len(similar) < _POOL)).tolist())
     hits += await reader.hits({*near}.difference(matches.numbers))
 
-    sources = {source.id: source for source in (*set_aside, *waiting)}
-    if sources:
-        size = sum(len(source.text) for source in sources.values()) // 4
-        hits, matches = await offload(
-            size, partial(scanning.with_scanned, hits, matches, [*sources.values()], query.terms)
-        )
+    sources = dict[str, Source]()
+
+    def with_scanned() -> tuple[list[Hit], Matches]:
+        sources.update((source.id, source) for source in unindexed)
+        return scanning.with_scanned(hits, matches, [*sources.values()], query.terms, reader.memo)
+
+    if unindexed := [*set_aside, *waiting]:
+        size = sum([_CHARACTERS_FOR_A_SOURCE + len(source.text) // 2 for source in unindexed[:_SURELY_HEAVY]])
+        hits, matches = await offload(size, with_scanned)
     ranker = Ranker(query, matches, [*nearest.values()], probe, embeddings.similarity)
     ranker.add(hits)
     if promising := ranker.best_relevance >= inquiry.min_relevance / 2:
         beside = await reader.around(ranker.best(_WITH_NEIGHBOURS), len(ranking.NEIGHBOURS))
         ranker.add(await reader.hits(beside.difference([hit.number for hit in hits])))
     chosen = _chosen(ranker.ranked(), inquiry, promising=promising)
-    sources |= {each.id: each for each in await reader.sources({each.hit.source for each in chosen} - {*sources})}
+    lacking = {each.hit.source for each in chosen if each.hit.source not in sources}
+    sources |= {each.id: each for each in await reader.sources(lacking)}
     return _candidates([each for each in chosen if each.hit.source in sources], sources, ranker, reader.memo)
 
 

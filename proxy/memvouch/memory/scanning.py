@@ -1,14 +1,17 @@
 """Finds a query's words in text that is not in the index, by a substring test that spares stemming every word."""
 
-import heapq
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 
+import numpy as np
 from msgspec.structs import replace
 
 from memvouch.evidence import scoring, speakers, words
 from memvouch.evidence.sources import Source, Span
+from memvouch.memory.memos import Memo
 from memvouch.store.index import Hit, Matches
 
 _MOST_HITS = 56
@@ -16,31 +19,38 @@ _SENTENCE_END = re.compile(r"[.!?。] +|\n+")
 
 
 def with_scanned(
-    hits: Sequence[Hit], matches: Matches, sources: Sequence[Source], terms: frozenset[str]
+    hits: Sequence[Hit], matches: Matches, sources: Sequence[Source], terms: frozenset[str], memo: Memo | None = None
 ) -> tuple[list[Hit], Matches]:
-    needles, indexed = _needles(terms), {(hit.source, hit.span) for hit in hits}
-    found, total, frequencies = list[tuple[Source, Span, int, list[str]]](), 0, Counter[str]()
-    for source in sources:
-        for span in words.passages(source):
-            total += 1
-            text = words.fold_case(source.text[slice(*span)])
-            if held := [term for term, needle in needles if needle in text]:
-                frequencies.update(held)
-                found += [] if (source.id, span) in indexed else [(source, span, total, held)]
+    """With the `memo` of an earlier turn, a source that it had is only searched, and not read again."""
+    memo = memo or Memo()
+    cut = [*map(memo.of_sources(_in_lower_case), sources)]
+    texts, ends = [text for each in cut for _, text in each], [*accumulate(map(len, cut))]
+    holders = {term: [at for at, text in enumerate(texts) if needle in text] for term, needle in _needles(terms)}
     # Much of what was set aside is in the index as well.
-    frequencies |= Counter(matches.frequencies)
-    matches = replace(matches, total=max(total, matches.total), frequencies=frequencies)
-    weights = {term: scoring.rarity(count, matches.total) for term, count in frequencies.items()}
+    frequencies = Counter({term: len(each) for term, each in holders.items()}) | Counter(matches.frequencies)
+    matches = replace(matches, total=max(len(texts), matches.total), frequencies=frequencies)
+    promise = np.zeros(len(texts))
+    for term, holding in holders.items():
+        promise[holding] += scoring.rarity(frequencies[term], matches.total)
+    promise *= np.repeat([scoring.TRUST[source.authority] for source in sources], [*map(len, cut)])
 
-    def promise(each: tuple[Source, Span, int, list[str]]) -> float:
-        return scoring.TRUST[each[0].authority] * sum([weights[term] for term in each[3]])
-
-    scanned = []
-    for source, span, place, _ in heapq.nlargest(_MOST_HITS, found, key=promise):
-        said = f" {' '.join(words.index_terms(source.text[slice(*span)]))} "
-        where = -place, source.id, span, -1, place, source.authority, source.lane, said
-        scanned.append(Hit(*where, speaker=speakers.speaker(source.text), embedded=words.is_embedded(source, span)))
+    indexed, scanned, terms_of = {(hit.source, hit.span) for hit in hits}, list[Hit](), memo.of(_terms_of)
+    for at in (-promise).argsort(kind="stable")[: np.count_nonzero(promise)][: _MOST_HITS + len(hits)].tolist():
+        source, own = sources[number := bisect_right(ends, at)], cut[number]
+        span, place = own[at - ends[number]][0], at + 1
+        if (source.id, span) not in indexed and len(scanned) < _MOST_HITS:
+            said = terms_of(source.text[slice(*span)])
+            where = -place, source.id, span, -1, place, source.authority, source.lane, said
+            scanned.append(Hit(*where, speaker=speakers.speaker(source.text), embedded=words.is_embedded(source, span)))
     return [*hits, *scanned], matches
+
+
+def _in_lower_case(source: Source) -> list[tuple[Span, str]]:
+    return [(span, words.fold_case(source.text[slice(*span)])) for span in words.passages(source)]
+
+
+def _terms_of(text: str) -> str:
+    return f" {' '.join(words.index_terms(text))} "
 
 
 def best_window(text: str, span: Span, weights: Mapping[str, float], size: int) -> Span:
