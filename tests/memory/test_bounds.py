@@ -16,7 +16,7 @@ from memvouch.memory.capture import Capturer, Origin
 from memvouch.memory.tokens import Counter
 from memvouch.store import Batch
 from memvouch.store.sql import rows
-from memvouch.store.sqlite import SqliteStore
+from memvouch.store.sqlite import SqliteStore, shelves
 from memvouch.wire import conversation
 from tests.benchmarks import soak
 from tests.support.conversations import Conversation, prose
@@ -147,6 +147,27 @@ def test_a_long_piece_of_a_sentence_is_not_remembered():
     assert tokens.tokenize("a1b2" * 200)
 
     assert tokens._read_again.cache_info() == before
+
+
+def test_a_large_scope_keeps_its_signs_while_small_ones_come_and_go(monkeypatch):
+    for name, size in {"_ALL_SHELVES": 10_000, "_MANY_SIGNS": 1000, "_ALL_SIGNS": 40_000}.items():
+        monkeypatch.setattr(shelves, name, size)
+    held, scopes = shelves.Shelves(), [Scope(number, "", "", bytes([number])) for number in range(30)]
+
+    def search(scope, passages):
+        """Returns whether its signs were there."""
+        signs = held.of(scope, "model").signs
+        if not (was_there := bool(signs.last)):
+            signs.extend(range(1, passages + 1), bytes(48 * passages))
+        held.of(scope, "model")
+        return was_there
+
+    assert not any([search(scopes[0], 500), *(search(scope, 5) for scope in scopes[2:])])
+    assert len(held.by_scope()) == 5
+    assert search(scopes[0], 500)
+    assert not search(replace(scopes[0], erasures=1), 500)
+    assert not search(scopes[1], 500)
+    assert not search(replace(scopes[0], erasures=1), 500)
 
 
 def test_lists_of_any_length_take_few_statements():

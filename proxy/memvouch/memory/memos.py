@@ -8,7 +8,7 @@ from memvouch.evidence.sources import Scope, Source
 
 T = TypeVar("T")
 # Past this, all start again.
-_MOST_BYTES = 8 << 20
+_MOST_BYTES = 4 << 20
 # Roughly what a result takes with its key. A set of terms takes more, and a count less.
 _ENTRY_BYTES, _BYTES_A_CHARACTER = 300, 6
 # o200k_base joins nothing across a line's end unless a space or slash follows, nor a word to the space after it.

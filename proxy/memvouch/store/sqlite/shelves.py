@@ -8,6 +8,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Generic, TypeVar
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.database import Database
@@ -16,8 +17,11 @@ from memvouch.store.sqlite import mirror
 from memvouch.store.sqlite.mirror import SqliteMirror
 from memvouch.store.sqlite.signs import Signs
 
+T = TypeVar("T")
 # The bytes for all scopes, and those past which one scope keeps its signs alone.
-_ALL_SHELVES, _ONE_SHELF = 56 << 20, 24 << 20
+_ALL_SHELVES, _ONE_SHELF = 8 << 20, 8 << 20
+# Past the first, a scope's signs are slow to read again. They outlast its shelf, in room for a million passages.
+_MANY_SIGNS, _ALL_SIGNS = 256 << 10, 56 << 20
 # What Python takes for each, beside its texts and vector.
 _SHELF_BYTES, _HIT_BYTES, _VECTOR_BYTES = 1500, 600, 220
 # To check more passages than this, or to read more, takes milliseconds and leaves the event loop.
@@ -71,31 +75,56 @@ class Shelf:
         return True
 
 
+class _Pool(Generic[T]):
+    """By scope, up to so many bytes. What was put there longest ago gives way, and the newest never does."""
+
+    def __init__(self, room: int) -> None:
+        self.weighed, self._room = OrderedDict[bytes, tuple[T, int]](), room
+
+    def take(self, key: bytes) -> T | None:
+        value, weight = self.weighed.pop(key, (None, 0))
+        self._room += weight
+        return value
+
+    def put(self, key: bytes, value: T, weight: int) -> list[bytes]:
+        """Returns the keys that gave way."""
+        self.weighed[key], self._room, gone = (value, weight), self._room - weight, []
+        while self._room < 0 and len(self.weighed) > 1:
+            gone.append(next(iter(self.weighed)))
+            self.take(gone[-1])
+        return gone
+
+
 class Shelves:
     """The scope that was searched longest ago gives way first."""
 
     def __init__(self) -> None:
-        self._weighed, self._bytes, self._lock = OrderedDict[bytes, tuple[Shelf, int]](), 0, threading.Lock()
+        self._shelves, self._lock = _Pool[Shelf](_ALL_SHELVES), threading.Lock()
+        self._signs = _Pool[tuple[tuple[str, int], Signs]](_ALL_SIGNS)
 
     def by_scope(self) -> dict[bytes, Shelf]:
         with self._lock:
-            return {key: shelf for key, (shelf, _) in self._weighed.items()}
+            return {key: shelf for key, (shelf, _) in self._shelves.weighed.items()}
 
     def drop_mirrors(self) -> None:
         """With their shelves, on which a search that is under way would put them back."""
         with self._lock:
-            for key in [key for key, (shelf, _) in self._weighed.items() if shelf.mirror]:
-                self._bytes -= self._weighed.pop(key)[1]
+            for key in [key for key, (shelf, _) in self._shelves.weighed.items() if shelf.mirror]:
+                self._shelves.take(key)
 
     def of(self, scope: Scope, model: str) -> Shelf:
         """Weighs the shelf too, as it has become since it was last asked for."""
+        # After an erasure in any process, the numbers of passages may be used again.
+        edition = model, scope.erasures
         with self._lock:
-            shelf, weight = self._weighed.pop(scope.key, (None, 0))
-            # After an erasure in any process, the numbers of passages may be used again.
-            if shelf is None or (shelf.model, shelf.erasures) != (model, scope.erasures):
+            shelf, many = self._shelves.take(scope.key), self._signs.take(scope.key)
+            if shelf is None or (shelf.model, shelf.erasures) != edition:
                 shelf = Shelf(scope, model)
-            self._weighed[scope.key] = _, now = shelf, shelf.weight
-            self._bytes += now - weight
-            while self._bytes > _ALL_SHELVES and len(self._weighed) > 1:
-                self._bytes -= self._weighed.popitem(last=False)[1][1]
+                shelf.signs = many[1] if many and many[0] == edition else shelf.signs
+            apart, weight = shelf.signs.weight, shelf.weight
+            if apart > _MANY_SIGNS:
+                weight -= apart
+                for key in self._signs.put(scope.key, (edition, shelf.signs), apart):
+                    self._shelves.take(key)
+            self._shelves.put(scope.key, shelf, weight)
             return shelf
