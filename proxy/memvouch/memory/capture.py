@@ -8,7 +8,7 @@ from memvouch.context.history import Entry, History
 from memvouch.context.view import View
 from memvouch.evidence import authority, echoes, secrets
 from memvouch.evidence.sources import Kind, Lane, Scope, Source, Status
-from memvouch.memory import identity
+from memvouch.memory import counting, identity
 from memvouch.memory.offload import offload
 from memvouch.memory.tokens import Counter
 from memvouch.memory.transcripts import Trail, Transcript, Transcripts, weight_of
@@ -73,7 +73,8 @@ class Capturer:
         start = trails[-1] if trails else Trail("", held)
         reader = Reader(scope, origin, start, one_off=conversation.is_one_off)
         unread = sum([len(item.raw) for item in conversation.items[reused:]])
-        drafts = await offload(unread, lambda: list(reader.drafts(conversation, reused, counter)))
+        own = await counting.ahead(conversation.items[reused:], counter) if unread > counting.WORTH_SHARING else counter
+        drafts = await offload(unread, lambda: list(reader.drafts(conversation, reused, own)))
 
         sources = [source for draft in drafts for source in draft.sources]
         newest = sum([len(draft.sources) for draft in drafts[: conversation.newest - reused]])
