@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from memvouch.gateway import shedding
 from memvouch.gateway.shedding import BEGUN_AT_ONCE, Room
 from memvouch.settings import OverloadSettings
 from tests.support.proxy import PATIENCE
@@ -34,3 +35,16 @@ async def test_a_request_outside_a_burst_never_waits():
         with pytest.raises(StopIteration):
             room.wait_for_turn().send(None)
         await asyncio.sleep(0)
+
+
+@pytest.mark.parametrize("path", ["/v1/chat/completions", "/memvouch/v1/remember", "/mcp"])
+async def test_a_body_that_stops_coming_gives_up_its_room(proxy, monkeypatch, path):
+    monkeypatch.setattr(shedding, "PATIENCE_SECONDS", 0.05)
+    reader, writer = await proxy.connect()
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 99999\r\n\r\n"
+
+    writer.write(head.encode() + b" " * shedding.LEAST_BYTES)
+    status = await asyncio.wait_for(reader.readline(), PATIENCE)
+    writer.close()
+
+    assert b" 408 " in status

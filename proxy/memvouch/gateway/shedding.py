@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import aiohttp
+
 from memvouch.gateway import bodies
 from memvouch.gateway.errors import RefusalError
 from memvouch.settings import OverloadSettings
@@ -13,6 +15,30 @@ _UNSTATED_BYTES = 1 << 20
 # Each takes a few milliseconds. Connecting to an upstream takes several turns of the event loop, so a thousand
 # requests begun in one turn would hold up every stream for seconds, and could run out their own time to connect.
 BEGUN_AT_ONCE = 32
+LEAST_BYTES, PATIENCE_SECONDS = 10_000, 60
+
+
+@contextmanager
+def arriving(body: aiohttp.StreamReader) -> Iterator[None]:
+    """Room is taken by what a request announces, so one whose body has all but stopped must give it up."""
+    loop = asyncio.get_running_loop()
+
+    def check(had: int) -> None:
+        nonlocal timer
+        if body.is_eof():
+            return
+        if body.total_bytes - had >= LEAST_BYTES:
+            timer = loop.call_later(PATIENCE_SECONDS, check, body.total_bytes)
+        else:
+            cause = f"under {LEAST_BYTES:,} bytes of the body came in {PATIENCE_SECONDS:g} seconds"
+            body.set_exception(RefusalError(408, "request_timeout", cause))
+
+    timer = None if body.is_eof() else loop.call_later(PATIENCE_SECONDS, check, 0)
+    try:
+        yield
+    finally:
+        if timer:
+            timer.cancel()
 
 
 class Room:
