@@ -1,11 +1,13 @@
 """Where the `memvouch` command begins. The commands themselves are in `cli`."""
 
+import gc
 import shutil
 import sys
 from pathlib import Path
 
 # Narrower terminals get other line breaks.
 _FULL_WIDTH = 80
+_NEW_OBJECTS_A_COLLECTION = 50_000
 
 
 def main() -> None:
@@ -14,6 +16,8 @@ def main() -> None:
         # What typer prints, kept by `make help-text`: importing typer takes several times as long as the rest.
         print((Path(__file__).parent / "cli" / "help.txt").read_text("utf-8"), end="")
         return
+    # Most of a command's time goes into imports, whose objects the usual 700 would have searched again and again.
+    gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
     from memvouch.cli.main import app_for
 
     app_for(arguments)(prog_name="memvouch")
