@@ -93,8 +93,7 @@ async def assert_mirrored(proxy, probe):
     assert held.by_words(terms, 8) == await store.index.by_words(scope, terms, Filter(), 8)
     assert held.by_meaning(probe, 8) == await store.index.by_meaning(scope, probe, Filter(), 8)
     assert held.around(hits[::3], 2) == await store.index.around(scope, hits[::3], 2)
-    everything = [id_ for (id_,) in await store.sql.rows("SELECT id FROM sources ORDER BY id")]
-    assert held.sources(everything) == sorted(await store.sources(scope, ids), key=lambda each: each.id)
+    assert held.sources(ids) == sorted(await store.sources(scope, ids), key=lambda each: each.id)
     unchanged = await store.facts.versions(scope, set(ids) - held.changed, None)
     assert (unchanged.lineages, unchanged.doubts) == ([], [])
     return held, hits

@@ -1,6 +1,6 @@
 """A small scope's passages and their sources, held in memory and brought up to date before each search.
 
-That is done while the query is being embedded, so that nothing is left to read once its vector is there.
+That is done while the query is being embedded, and a search then reads no row.
 """
 
 import copy
@@ -60,7 +60,7 @@ class SqliteMirror(Mirror):
         self._threads = dict[int, list[tuple[int, int]]]()
         # The signs are numbered by their places in these lists of passages and vectors.
         self._signs, self._embedded, self._vectors = Signs(), list[int](), list[bytes]()
-        # What has been dropped or read again is still weighed, until the mirror is too heavy and starts afresh.
+        # What has been dropped is still weighed, until the mirror is too heavy and starts afresh.
         self.changed, self.size, self.weight = frozenset(), 0, 0
 
     def following(self, db: Connection, scope: Scope, model: str, most: int) -> "SqliteMirror | None":
@@ -91,13 +91,13 @@ class SqliteMirror(Mirror):
     def _take_hits(self, hits: Sequence[Hit], sources: Sequence[Source]) -> None:
         added = defaultdict[str, list[int]](list)
         for hit in (hit for hit in reversed(hits) if hit.number not in self._hits):
+            self.weight += _PASSAGE_BYTES + hit.terms.__sizeof__()
             for term in _terms(hit):
                 added[term].append(hit.number)
         self._holders = self._holders | {term: new + self._holders.get(term, []) for term, new in added.items()}
         self._hits = self._hits | {hit.number: hit for hit in hits}
+        self.weight += sum([source.text.__sizeof__() for source in sources if source.id not in self._sources])
         self._sources = self._sources | {source.id: source for source in sources}
-        self.weight += sum([_PASSAGE_BYTES + hit.terms.__sizeof__() + len(hit.vector) for hit in hits])
-        self.weight += sum([source.text.__sizeof__() for source in sources])
 
     def _take_signs(self, rows: Sequence[tuple[int, int, bytes]]) -> None:
         if rows:
@@ -105,7 +105,7 @@ class SqliteMirror(Mirror):
             self._signs.extend(range(first, first + len(rows)), b"".join([signs for _, _, signs in rows]))
             self._embedded = self._embedded + [passage for _, passage, _ in rows]
             self._vectors = self._vectors + [self._hits[passage].vector for _, passage, _ in rows]
-            self._last_vector = rows[-1][0]
+            self._last_vector, self.weight = rows[-1][0], self.weight + sum(map(len, self._vectors[first:]))
 
     def _take_places(self, rows: Sequence[tuple[int, int, int]]) -> None:
         longer = {thread: [*self._threads.get(thread, ())] for thread in {thread for _, thread, _ in rows}}
@@ -114,16 +114,16 @@ class SqliteMirror(Mirror):
         self._threads, self.size = self._threads | longer, self.size + len(rows)
 
     def _drop(self, numbers: set[int]) -> None:
-        """Those that can no longer be found."""
+        """Those that can no longer be found, since they have been said again. An erasure starts a new mirror."""
         gone = [self._hits.pop(number) for number in numbers & self._hits.keys()]
-        for term in set[str]().union(*map(_terms, gone)):
-            self._holders[term] = [number for number in self._holders[term] if number not in numbers]
-        if embedded := {hit.number for hit in gone if hit.vector}:
+        for hit in gone:
+            for term in _terms(hit):
+                holders = self._holders[term]
+                at = holders.index(hit.number)
+                self._holders[term] = holders[:at] + holders[at + 1 :]
+        if embedded := [self._embedded.index(hit.number) for hit in gone if hit.vector]:
             self._signs = copy.copy(self._signs)
-            self._signs.remove([at for at, number in enumerate(self._embedded) if number in embedded])
-        if gone:
-            for id_ in {hit.source for hit in gone}.difference([hit.source for hit in self._hits.values()]):
-                del self._sources[id_]
+            self._signs.remove(embedded)
 
     def by_words(self, terms: Collection[str], limit: int) -> Matches:
         def holding(groups: Sequence[Sequence[str]], most: int) -> list[NDArray[np.int64]]:

@@ -35,8 +35,10 @@ class Signs:
         gone = np.array([*numbers], np.uint64)
 
         def without(block: _Block) -> _Block:
-            within = gone[(block[0, 0] <= gone) & (gone <= block[0, -1])]
-            return block.compress(~np.isin(block[0], within), axis=1) if len(within) else block
+            places = block[0].searchsorted(gone).clip(max=block.shape[1] - 1)
+            kept = np.ones(block.shape[1], np.bool_)
+            kept[places[block[0].take(places) == gone]] = False
+            return block if kept.all() else block.compress(kept, axis=1)
 
         self._hold([block for block in map(without, self._blocks) if block.size])
 
