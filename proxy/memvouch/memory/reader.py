@@ -51,6 +51,6 @@ class Reader:
 
     async def sources(self, ids: Collection[str]) -> list[Source]:
         """Of passages that were found."""
-        if self._mirror and time.monotonic() - self._looked_at > _FRESH_SECONDS:
-            await self.look(self._model)
+        if time.monotonic() - self._looked_at > _FRESH_SECONDS:
+            self._mirror = None
         return self._mirror.sources(ids) if self._mirror else await self._store.sources(self._scope, ids)
