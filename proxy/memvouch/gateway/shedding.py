@@ -22,6 +22,7 @@ LEAST_BYTES, PATIENCE_SECONDS = 10_000, 60
 def arriving(body: aiohttp.StreamReader) -> Iterator[None]:
     """Room is taken by what a request announces, so one whose body has all but stopped must give it up."""
     loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle | None
 
     def check(had: int) -> None:
         nonlocal timer

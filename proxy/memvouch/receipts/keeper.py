@@ -39,7 +39,7 @@ class Keeper:
 
     async def _warn_of_other_key(self) -> None:
         """A replica that was not given the others' key makes one, and their receipts do not verify by that."""
-        last, own = checkpoints.read((await self._log.head()).checkpoint), {self.signer.key_id: self.signer.public_key}
+        last, own = checkpoints.read((await self._log.head()).checkpoint), self.signer.own_key
         if last and last.key_id not in own and last.key_id not in (await keyring.trusted(self.store, own)).every:
             advice = "give every replica the same signing-key.pem, or run `memvouch signing-key endorse KEY_ID`"
             log.warning("signing_key_differs", extra={"fields": {"key_id": last.key_id, "advice": advice}})
@@ -85,7 +85,7 @@ class Keeper:
     def _serves(self, head: Head, least: int) -> bool:
         if not (last := checkpoints.read(head.checkpoint)) or last.size < least or last.log != head.name:
             return False
-        return not signing.problem(msgspec.json.decode(head.checkpoint), {self.signer.key_id: self.signer.public_key})
+        return not signing.problem(msgspec.json.decode(head.checkpoint), self.signer.own_key)
 
     async def _sign(self, head: Head, patience: float) -> bytes | None:
         """None if another process was first."""
@@ -121,7 +121,7 @@ class Keeper:
         return True
 
     async def _doubt(self) -> forks.Doubt:
-        return await forks.doubt(self.store, self._witness, {self.signer.key_id: self.signer.public_key})
+        return await forks.doubt(self.store, self._witness, self.signer.own_key)
 
 
 def _is_due(head: Head) -> bool:

@@ -69,7 +69,7 @@ def members(path: Path) -> Iterator[Member]:
             yield from _zipped(file, size, "", 0, 1)
             return
         packed = _Metered(file)
-        stream = _gunzipped(packed) if magic == _GZIP else io.BufferedReader(packed)
+        stream: io.BufferedReader[Any] = _gunzipped(packed) if magic == _GZIP else io.BufferedReader(packed)
         yield Member("", stream, lambda: packed.count / max(size, packed.count, 1))
 
 
