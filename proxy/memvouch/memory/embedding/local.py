@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import mmap
 import os
 import sys
 import threading
@@ -58,6 +59,11 @@ class LocalModel(Model):
     batch_characters = 600
 
     def __init__(self, model: Path, tokenizer: Path, pooling: Pooling) -> None:
+        self._threads = {
+            True: ThreadPoolExecutor(2, thread_name_prefix="query"),
+            False: ThreadPoolExecutor(1, thread_name_prefix="embed", initializer=_yield_to_requests),
+        }
+        digest = self._threads[True].submit(_sha256, model)
         # From 1.29, importing it would keep a device id and report to Microsoft, before any call could forbid that.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -71,12 +77,7 @@ class LocalModel(Model):
         specification = tokenizers.Tokenizer.from_file(tokenizer)
         specification.padding = specification.truncation = None
         self._tokenizer = specification.compile()
-        with model.open("rb") as file:
-            self.name = f"onnx {hashlib.file_digest(file, 'sha256').hexdigest()[:16]} {pooling}"
-        self._threads = {
-            True: ThreadPoolExecutor(2, thread_name_prefix="query"),
-            False: ThreadPoolExecutor(1, thread_name_prefix="embed", initializer=_yield_to_requests),
-        }
+        self.name = f"onnx {digest.result()[:16]} {pooling}"
 
     async def embed(self, texts: Sequence[str], *, urgent: bool) -> Vector:
         most = _QUERY_TOKENS if urgent else _MOST_TOKENS
@@ -114,6 +115,12 @@ class LocalModel(Model):
 
     async def close(self) -> None:
         pass
+
+
+def _sha256(path: Path) -> str:
+    """In one call, which needs no GIL, and so costs no time beside whatever else is loading."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+        return hashlib.sha256(whole).hexdigest()
 
 
 def _yield_to_requests() -> None:
