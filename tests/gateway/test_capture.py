@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from memvouch.store import StoreError
 from memvouch.store.sql import rows, store
 from tests.support.conversations import Conversation, extends, long_chat, long_loop, prose
 from tests.support.prompts import CHAT, MESSAGES, RESPONSES, strings
@@ -264,3 +265,21 @@ async def test_a_step_does_not_read_the_earlier_times_that_its_call_gave_its_res
 
     assert 0 < len(read) <= 2
     assert (await proxy.texts()).count("Slack water.") == 13
+
+
+async def test_a_step_is_stored_later_if_the_store_fails_once_it_has_left(proxy, monkeypatch):
+    talk, call = Conversation(CHAT, agent=True), Reply(calls=[Call("read_file", {"path": "tide"})])
+    await proxy.say(talk, "Watch the tide.", call)
+    await proxy.turn(talk.results("Slack water."), call)
+
+    async def away(*_):
+        raise StoreError("away")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(proxy.memory.store, "linked_after", away)
+        answer = await proxy.turn(talk.results("Flood."), call)
+    assert (await proxy.receipt(answer))["outcome"] == "complete"
+    assert "Flood." not in await proxy.texts()
+
+    await proxy.turn(talk.results("Ebb."), "Done.")
+    assert [text for text in await proxy.texts() if "tide" not in text] == ["Slack water.", "Flood.", "Ebb.", "Done."]

@@ -40,6 +40,8 @@ def _hmac(key: bytes, body: bytes) -> str:
 async def conclude(job: Job, answer: Answer, memory: Memory) -> bool:
     """Says whether the receipt is committed. If not, it waits in the spool."""
     receipt, captured, batch = job.receipt, job.captured, Batch()
+    if captured:
+        await captured.identified()
     receipt.outcome, receipt.usage, receipt.cost = answer.outcome, answer.usage, _price(job, answer.usage)
     receipt.proof_sha256 = job.view.proof_sha256
     if job.hashing and job.hashing[0] is job.body:
@@ -48,7 +50,7 @@ async def conclude(job: Job, answer: Answer, memory: Memory) -> bool:
         receipt.forwarded_hmac = await offload(len(job.body) // 200, lambda: _hmac(captured.scope.secret, job.body))
     if captured and receipt.tokens.forwarded is not None:
         receipt.outline = outline.of(captured.scope, captured.history, job.view, receipt.tokens.forwarded)
-    if captured and (turn := job.turn_so_far()):
+    if captured and not captured.failure and (turn := job.turn_so_far()):
         size = sum(len(part.text) for item in answer.reply for part in item.parts)
         reply = await offload(size, lambda: captured.reply_sources(answer.reply))
         batch = memory.batch_of([*captured.new, *reply])

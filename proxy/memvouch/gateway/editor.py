@@ -74,7 +74,7 @@ class Editor:
             alone=options.nameless,
         )
         counter, scope = memory.tokenizer.counter, await memory.journal.scope(options.partition)
-        captured = job.captured = await memory.capturer.read(scope, request, origin, counter)
+        captured = job.captured = await memory.capturer.read(scope, request, origin, counter, hurried=True)
         job.count, job.receipt.tokens.counted_with = counter.count, counter.name
         job.side_request |= is_side_request(captured.history.conversation, from_harness=options.from_harness)
         # This is the view to send if the store cannot be asked for a better one.

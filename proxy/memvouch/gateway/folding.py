@@ -62,6 +62,10 @@ async def consider(job: Job, history: History, view: View, outlook: Outlook, mem
         return Decision(outlook, restraint)
     if history.slides and not outlook.near_window:
         return Decision(outlook, "client_window")
+    if job.captured:
+        await job.captured.identified()
+        if job.captured.failure:
+            raise job.captured.failure
     strict = job.options.compress is Compress.STRICT
     cited = {id_ for ids in view.edit.cited.values() for id_ in ids}
     lapsed = await memory.lapsed(job.captured.scope, cited) if job.captured and cited else ()

@@ -18,28 +18,18 @@ BEGUN_AT_ONCE = 32
 LEAST_BYTES, PATIENCE_SECONDS = 10_000, 60
 
 
-@contextmanager
-def arriving(body: aiohttp.StreamReader) -> Iterator[None]:
+def hurry(body: aiohttp.StreamReader) -> None:
     """Room is taken by what a request announces, so one whose body has all but stopped must give it up."""
-    loop = asyncio.get_running_loop()
-    timer: asyncio.TimerHandle | None
 
     def check(had: int) -> None:
-        nonlocal timer
-        if body.is_eof():
-            return
         if body.total_bytes - had >= LEAST_BYTES:
-            timer = loop.call_later(PATIENCE_SECONDS, check, body.total_bytes)
-        else:
+            hurry(body)
+        elif not body.is_eof():
             cause = f"under {LEAST_BYTES:,} bytes of the body came in {PATIENCE_SECONDS:g} seconds"
             body.set_exception(RefusalError(408, "request_timeout", cause))
 
-    timer = None if body.is_eof() else loop.call_later(PATIENCE_SECONDS, check, 0)
-    try:
-        yield
-    finally:
-        if timer:
-            timer.cancel()
+    if not body.is_eof():
+        asyncio.get_running_loop().call_later(PATIENCE_SECONDS, check, body.total_bytes)
 
 
 class Room:

@@ -5,6 +5,8 @@ import os
 import sys
 import time
 import traceback
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -37,8 +39,8 @@ class Telemetry:
         self._journal, registry = journal, CollectorRegistry()
         self._registry = registry
 
-        def counter(name: str, meaning: str, *labels: str) -> Counter:
-            return Counter(f"memvouch_{name}", meaning, labels, registry=registry)
+        def counter(name: str, meaning: str, *labels: str) -> Callable[..., Counter]:
+            return cache(Counter(f"memvouch_{name}", meaning, labels, registry=registry).labels)
 
         def gauge(name: str, meaning: str) -> Gauge:
             return Gauge(f"memvouch_{name}", meaning, registry=registry, multiprocess_mode="livesum")
@@ -62,7 +64,7 @@ class Telemetry:
 
     def finished(self, method: str, report: Report) -> None:
         seconds = time.perf_counter() - report.started
-        self._http.labels(report.route, report.status).inc()
+        self._http(report.route, report.status).inc()
         fields = {"method": method, "route": report.route, "status": report.status, "ms": round(seconds * 1000, 1)}
         fields |= {
             name: value
@@ -70,7 +72,7 @@ class Telemetry:
             if value
         }
         if report.refusal:
-            self._refusals.labels(report.refusal).inc()
+            self._refusals(report.refusal).inc()
         if receipt := report.receipt:
             self._count(receipt, report.added, seconds)
             fields |= {name: getattr(receipt, name) for name in ("model", "state", "gate", "fold", "outcome")}
@@ -79,14 +81,14 @@ class Telemetry:
         log.info("request", extra={"fields": fields})
 
     def _count(self, receipt: Receipt, added: float, seconds: float) -> None:
-        self._requests.labels(receipt.protocol, receipt.upstream, receipt.state, receipt.outcome).inc()
-        self._gate.labels(receipt.gate).inc()
+        self._requests(receipt.protocol, receipt.upstream, receipt.state, receipt.outcome).inc()
+        self._gate(receipt.gate).inc()
         for kind in ("original", "forwarded", "recalled"):
             if tokens := getattr(receipt.tokens, kind):
-                self._tokens.labels(kind).inc(tokens)
+                self._tokens(kind).inc(tokens)
         for kind in receipt.usage.__struct_fields__:
             if tokens := getattr(receipt.usage, kind):
-                self._usage.labels(kind).inc(tokens)
+                self._usage(kind).inc(tokens)
         self._added.observe(added)
         self._duration.observe(seconds)
 

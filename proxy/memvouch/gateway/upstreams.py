@@ -24,7 +24,7 @@ from memvouch.settings import Api, Settings, SettingsError, UpstreamSettings
 
 Headers = CIMultiDict[str]
 _BUILT_IN = {Api.OPENAI: "https://api.openai.com/v1", Api.ANTHROPIC: "https://api.anthropic.com"}
-_HOP_BY_HOP = frozenset({"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"})
+_NOT_END_TO_END = re.compile(r"(?i)(connection|keep-alive|te|trailer|transfer-encoding|upgrade)\Z|proxy-|x-memvouch-")
 _NOT_FORWARDED = frozenset({"host", "content-length", "expect", "accept-encoding"})
 _NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
 # The SDKs wait ten minutes for an answer, and the proxy must not give up before they do.
@@ -136,29 +136,27 @@ class Upstreams:
 
 def end_to_end(headers: Mapping[str, str]) -> Headers:
     """`headers` without those that concern one connection only, and without any of our own."""
-    dropped = _HOP_BY_HOP.union(option.lower() for option in _listed(headers, "connection"))
-    return CIMultiDict(
-        (name, value)
-        for name, value in headers.items()
-        if (lowered := name.lower()) not in dropped and not lowered.startswith(("proxy-", "x-memvouch-"))
-    )
+    kept = CIMultiDict(headers)
+    own = filter(_NOT_END_TO_END.match, headers)
+    for name in (*own, *_listed(kept, "connection")):
+        kept.popall(name, None)
+    return kept
 
 
 def request_headers(sent: Mapping[str, str]) -> Headers:
     headers = end_to_end(sent)
+    offers = _listed(headers, "accept-encoding")
     for name in _NOT_FORWARDED:
         headers.popall(name, None)
     # The answer is relayed as it comes and read on the side, so both we and the client must know its encoding.
-    offers = _listed(sent, "accept-encoding")
     readable = [offer for offer in offers if offer.partition(";")[0].strip().lower() in bodies.READABLE]
     headers["Accept-Encoding"] = ", ".join(readable) or "identity"
     return headers
 
 
-def _listed(headers: Mapping[str, str], name: str) -> list[str]:
+def _listed(headers: Headers, name: str) -> list[str]:
     """The members of a comma-separated header, which may be sent as several lines."""
-    lines = CIMultiDict(headers).getall(name, ())
-    return [member.strip() for line in lines for member in line.split(",") if member.strip()]
+    return [member.strip() for line in headers.getall(name, ()) for member in line.split(",") if member.strip()]
 
 
 def _cause(error: aiohttp.ClientError) -> str:

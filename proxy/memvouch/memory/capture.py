@@ -1,14 +1,16 @@
 """Turns the items of a conversation into sources. It only reads the store; the caller commits what is new."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import asyncio
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memvouch.context.history import Entry, History
 from memvouch.context.view import View
 from memvouch.evidence import authority, echoes, secrets
 from memvouch.evidence.sources import Kind, Lane, Scope, Source, Status
-from memvouch.memory import counting, identity
+from memvouch.memory import identity, placing
 from memvouch.memory.offload import offload
 from memvouch.memory.tokens import Counter
 from memvouch.memory.transcripts import Trail, Transcript, Transcripts, weight_of
@@ -19,10 +21,6 @@ from memvouch.wire.items import Item, Role
 
 # What providers add around each message.
 _MESSAGE_TOKENS = 4
-# Hashing for one source is as much work as reading this much text.
-_PER_SOURCE = 32
-# As many sources as one step adds.
-_FEW = 50
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -48,6 +46,15 @@ class Captured(Struct, kw_only=True):
     cached_view: View | None
     # Set if the store could not be read. The sources then cannot cover anything.
     failure: StoreError | None = None
+    identifying: asyncio.Task[None] | None = None
+
+    async def identified(self) -> None:
+        """Until this returns, a hurried step's sources have no ids, and neither `new` nor `failure` is known.
+
+        Most steps need no edit, so the store is asked while the provider works.
+        """
+        if self.identifying:
+            await (self.identifying if self.identifying.done() else asyncio.shield(self.identifying))
 
     def reply_sources(self, reply: Sequence[Item]) -> list[Source]:
         conversation = self.history.conversation
@@ -64,7 +71,10 @@ class Capturer:
     def __init__(self, store: Store) -> None:
         self._store, self.transcripts = store, Transcripts()
 
-    async def read(self, scope: Scope, request: Request, origin: Origin, counter: Counter) -> Captured:
+    async def read(
+        self, scope: Scope, request: Request, origin: Origin, counter: Counter, *, hurried: bool = False
+    ) -> Captured:
+        """If `hurried`, an agent's step is given back before the store is asked about it: see `Captured.identified`."""
         held = request.protocol.server_history(request.fields).encode()
         seed = identity.keyed(scope, request.protocol.name.encode(), origin.private_to.encode(), held)
         key, earlier, conversation, reused = await self._recognise(scope, seed, request, counter)
@@ -73,51 +83,34 @@ class Capturer:
         start = trails[-1] if trails else Trail("", held)
         reader = Reader(scope, origin, start, one_off=conversation.is_one_off)
         unread = sum([len(item.raw) for item in conversation.items[reused:]])
-        own = await counting.ahead(conversation.items[reused:], counter) if unread > counting.WORTH_SHARING else counter
-        drafts = await offload(unread, lambda: list(reader.drafts(conversation, reused, own)))
-
-        sources = [source for draft in drafts for source in draft.sources]
-        newest = sum([len(draft.sources) for draft in drafts[: conversation.newest - reused]])
-        appended = earlier is not None and reused == len(earlier.entries)
-        failure, slides = None, bool(reused and earlier and earlier.slides)
-        try:
-            linked = await self._linked(scope, start.parent, sources, appended=appended)
-            new, realigned = await self._identify(scope, start.parent, sources, newest, origin, linked)
-            slides |= realigned and not reused
-        except StoreError as error:
-            failure, new = error, _withheld(scope, start.parent, sources, newest, origin)
-        await offload(_PER_SOURCE * len(drafts), lambda: _extend(scope, seed, entries, trails, drafts))
+        drafts = await offload(unread, lambda: list(reader.drafts(conversation, reused, counter)))
+        await offload(placing.PER_SOURCE * len(drafts), lambda: _extend(scope, seed, entries, drafts))
 
         frame = conversation.frame()
         if earlier and earlier.counted_with == counter.name and earlier.frame == frame:
             frame_tokens = earlier.frame_tokens
         else:
             frame_tokens = await offload(sum(map(len, frame)), lambda: _frame_tokens(conversation, counter))
-        items = conversation.everything[len(request.lead) :]
-        transcript = Transcript(
-            key,
-            len(request.body),
-            counter.name,
-            items,
-            entries,
-            trails,
-            frame,
-            frame_tokens,
-            slides,
-            View(),
-            scope.erasures,
-        )
+        items, size = conversation.everything[len(request.lead) :], len(request.body)
+        slides = bool(reused and earlier and earlier.slides)
         last = len(earlier.entries) - 1 if earlier else len(entries)
         continued = earlier and last < len(entries) and earlier.entries[last].chain == entries[last].chain
-        return Captured(
+        captured = Captured(
             scope=scope,
             origin=origin,
             history=History(conversation, entries, frame_tokens, slides),
-            transcript=transcript,
-            new=new,
+            transcript=Transcript(
+                key, size, counter.name, items, entries, trails, frame, frame_tokens, slides, View(), scope.erasures
+            ),
+            new=[],
             cached_view=earlier.view if earlier and continued else None,
-            failure=failure,
         )
+        appended = reused == last + 1 and len(drafts) <= placing.FEW
+        if hurried and appended and not any(entry.prompts for entry in entries[conversation.newest :]):
+            captured.identifying = asyncio.create_task(self._identify_behind(captured, start, drafts, trails))
+        else:
+            await self._identify(captured, start, drafts, trails, appended=appended)
+        return captured
 
     async def _recognise(
         self, scope: Scope, seed: bytes, request: Request, counter: Counter
@@ -140,69 +133,24 @@ class Capturer:
         holds = earlier and earlier.counted_with == counter.name and reused >= 2
         return key, earlier, conversation, reused if holds else 0
 
-    async def _linked(self, scope: Scope, parent: str, sources: Sequence[Source], *, appended: bool) -> list[Source]:
-        """An agent makes the same call with the same result again and again, and the earlier times do not matter."""
-        links = [source.link for source in sources]
-        if appended and len(links) <= _FEW:
-            return await self._store.linked_after(
-                scope, parent, set(links), [*identity.following(scope, parent, links)]
-            )
-        return await self._store.linked(scope, set(links))
+    async def _identify_behind(
+        self, captured: Captured, start: Trail, drafts: Sequence["_Draft"], trails: list[Trail]
+    ) -> None:
+        await asyncio.sleep(0)  # The request leaves first.
+        await self._identify(captured, start, drafts, trails, appended=True)
 
     async def _identify(
-        self, scope: Scope, parent: str, sources: Sequence[Source], newest: int, origin: Origin, linked: list[Source]
-    ) -> tuple[list[Source], bool]:
-        """Sets each source's id. Returns the new ones, and whether the first was found in mid-conversation."""
-        links = [source.link for source in sources]
-        assigned = identity.assign(scope, parent, links, linked, newest=newest, observed_at=origin.observed_at)
-        ids = await offload(_PER_SOURCE * len(links), lambda: list(assigned))
-        stored = {source.id: source for source in linked}
-        if realigned := {source.parent for source in linked}.intersection(ids).difference(stored):
-            stored |= {source.id: source for source in await self._store.sources(scope, realigned)}
-        new = await offload(2 * len(ids), lambda: _unstored(sources, ids, parent, newest, linked, stored))
-        if scope.erasures and new:
-            erased = await self._store.erasures.erased(scope, {source.text for source in new})
-            for source in (each for each in new if each.text in erased):
-                source.status = Status.ERASED
-        return new, bool(ids) and ids[0] in realigned and ids[0] in stored
-
-
-def _unstored(
-    sources: Sequence[Source],
-    ids: Sequence[str],
-    parent: str,
-    newest: int,
-    linked: Sequence[Source],
-    stored: Mapping[str, Source],
-) -> list[Source]:
-    """Gives each source its id, and what the store says of it. Returns those that are to be stored."""
-    # Withheld text is stored only if its very request comes again with capture on, not when the talk moves on.
-    resent = bool(ids) and ids[-1] in stored and stored[ids[-1]].status is Status.WITHHELD
-    # Where retention has taken what came before a mark, its id may not be found again. Its link is.
-    marked = {source.link for source in linked if source.status is Status.WITHHELD}
-    new = []
-    for at, (source, id_) in enumerate(zip(sources, ids, strict=True)):
-        source.id, source.parent, parent = id_, parent, id_
-        old = stored.get(id_)
-        if old is None and at < newest and source.link in marked:
-            source.status = Status.WITHHELD
-        if old is None or (old.status is Status.WITHHELD and resent and at >= newest):
-            new.append(source)
-        else:
-            source.observed_at, source.authority, source.shared = old.observed_at, old.authority, old.shared
-            # Text that is stored can cover, even in a request that captures nothing.
-            if old.status is not Status.STORED or source.status is Status.WITHHELD:
-                source.status = old.status
-    return new
-
-
-def _withheld(scope: Scope, parent: str, sources: Sequence[Source], newest: int, origin: Origin) -> list[Source]:
-    """Without the store, ids are a guess. That is good enough to keep what was withheld from being stored later."""
-    links = [source.link for source in sources]
-    ids = identity.assign(scope, parent, links, (), newest=newest, observed_at=origin.observed_at)
-    for source, id_ in zip(sources, ids, strict=True):
-        source.id, source.parent, parent = id_, parent, id_
-    return [source for source in sources[newest:] if source.status is Status.WITHHELD]
+        self, captured: Captured, start: Trail, drafts: Sequence["_Draft"], trails: list[Trail], *, appended: bool
+    ) -> None:
+        """Gives the drafts' sources their ids, finds which are new, and adds their trails."""
+        scope, origin, history, reused = captured.scope, captured.origin, captured.history, len(trails)
+        sources = [source for draft in drafts for source in draft.sources]
+        newest = sum([len(draft.sources) for draft in drafts[: history.conversation.newest - reused]])
+        placed = await placing.place(self._store, scope, start.parent, sources, newest, origin.observed_at, appended)
+        captured.new, captured.failure = placed.new, placed.failure
+        if placed.realigned and not reused:
+            captured.history, captured.transcript.slides = replace(history, slides=True), True
+        trails += await offload(placing.PER_SOURCE * len(drafts), lambda: list(_trails(start, drafts)))
 
 
 class _Draft(Struct, gc=False):
@@ -246,16 +194,19 @@ class Reader:
             )
 
 
-def _extend(scope: Scope, seed: bytes, entries: list[Entry], trails: list[Trail], drafts: Sequence[_Draft]) -> None:
+def _extend(scope: Scope, seed: bytes, entries: list[Entry], drafts: Sequence[_Draft]) -> None:
     chain, running = (entries[-1].chain, entries[-1].running_tokens) if entries else (seed, 0)
-    parent, weight = (trails[-1].parent, trails[-1].weight) if trails else ("", 0)
     for draft in drafts:
         tokens = _MESSAGE_TOKENS + sum(draft.sizes) + draft.reasoning_tokens
         chain, running = identity.keyed(scope, chain, draft.item.identity), running + tokens
-        parent = draft.sources[-1].id if draft.sources else parent
         entries.append(Entry(draft.item, draft.sources, draft.sizes, draft.reasoning_tokens, tokens, running, chain))
-        weight += weight_of(draft.item, draft.sources)
-        trails.append(Trail(parent, draft.fingerprint, draft.secrets, weight))
+
+
+def _trails(trail: Trail, drafts: Sequence[_Draft]) -> Iterator[Trail]:
+    for draft in drafts:
+        parent = draft.sources[-1].id if draft.sources else trail.parent
+        weight = trail.weight + weight_of(draft.item, draft.sources)
+        yield (trail := Trail(parent, draft.fingerprint, draft.secrets, weight))
 
 
 def _frame_tokens(conversation: Conversation, counter: Counter) -> int:

@@ -2,13 +2,14 @@
 
 import json
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from memvouch.evidence.gate import Inquiry
 from memvouch.evidence.sources import Authority, Kind, Source, Status
-from memvouch.settings import Capture, Settings, patterns
+from memvouch.settings import Capture, CaptureSettings, Modes, PartitionSettings, Settings, patterns
 from memvouch.wire.items import Role
 
 _ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
@@ -25,15 +26,7 @@ class Withholding(Struct, frozen=True):
     @classmethod
     def of(cls, settings: Settings, partition: str, in_path: str = "") -> "Withholding":
         """The nearest switch wins, and patterns add up."""
-        levels = settings.of_partition(partition, in_path)
-
-        def is_off(role: str) -> bool:
-            own = (getattr(level, f"capture_{role}") for level in levels)
-            return next(filter(None, own), getattr(settings.capture, role)) is Capture.OFF
-
-        exclude = dict.fromkeys([*settings.capture.exclude, *(each for level in levels for each in level.exclude)])
-        usual = next((level.capture for level in (*levels, settings.defaults) if level.capture), Capture.ON)
-        return cls(is_off("user"), is_off("assistant"), is_off("tool"), tuple(exclude), usual is Capture.OFF)
+        return _withholding(settings.capture, settings.defaults, *settings.of_partition(partition, in_path))
 
     def switches_off(self, role: Role, authority: Authority, kind: Kind) -> bool:
         """Text of two roles needs both: a call is the assistant's, and a harness's summary repeats the user."""
@@ -64,3 +57,14 @@ class Withholding(Struct, frozen=True):
             return inquiry
         before = [turn for turn in inquiry.before if not self.excludes(turn)]
         return replace(inquiry, before=before, withheld=self.excludes(inquiry.query))
+
+
+@lru_cache(maxsize=64)
+def _withholding(general: CaptureSettings, defaults: Modes, *levels: PartitionSettings) -> Withholding:
+    def is_off(role: str) -> bool:
+        own = (getattr(level, f"capture_{role}") for level in levels)
+        return next(filter(None, own), getattr(general, role)) is Capture.OFF
+
+    exclude = dict.fromkeys([*general.exclude, *(each for level in levels for each in level.exclude)])
+    usual = next((level.capture for level in (*levels, defaults) if level.capture), Capture.ON)
+    return Withholding(is_off("user"), is_off("assistant"), is_off("tool"), tuple(exclude), usual is Capture.OFF)

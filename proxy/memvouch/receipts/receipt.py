@@ -1,6 +1,6 @@
 """What a receipt says. It holds no content and no partition's name, so erasure never has to change one."""
 
-import secrets
+import os
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -91,7 +91,7 @@ class Receipt(Struct, kw_only=True):
 
 def new_id(now: float) -> str:
     """Ids that rise with time keep the ledger's index from being rewritten all over."""
-    return f"{first_id(now)}{secrets.token_hex(7)}"
+    return f"{first_id(now)}{os.urandom(7).hex()}"
 
 
 def first_id(moment: float) -> str:

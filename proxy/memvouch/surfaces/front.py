@@ -19,7 +19,7 @@ from memvouch.gateway.pipeline import Pipeline, error_shape
 from memvouch.gateway.remote import forwarding
 from memvouch.gateway.remote.memory import RemoteMemory
 from memvouch.gateway.routes import Route
-from memvouch.gateway.shedding import Room, arriving
+from memvouch.gateway.shedding import Room, hurry
 from memvouch.gateway.telemetry import Report, Telemetry
 from memvouch.gateway.tls import TrustedProxies
 from memvouch.gateway.upstreams import Upstreams
@@ -93,7 +93,8 @@ class Front:
         self._proxies.check(request)
         if report.route == "console":
             return console.serve(request, route.path)
-        with self._room.taken(request.content_length, has_body=request.body_exists), arriving(request.content):
+        with self._room.taken(request.content_length, has_body=request.body_exists):
+            hurry(request.content)
             await self._room.wait_for_turn()
             caller = await self._access.admit(request, route, takes_tokens=report.route == "mcp")
             report.caller = caller.id

@@ -23,7 +23,7 @@ def serve(
     port: Annotated[int | None, Option(help="Default: 8484.")] = None,
     data: Data = None,
     config: Config = None,
-    offline: Annotated[bool | None, Option("--offline", help="Never download the tokenizer's vocabulary.")] = None,
+    offline: Annotated[bool | None, Option("--offline", help="Never download the tokenizer or the model.")] = None,
     openai: Annotated[str | None, Option(metavar="BASE_URL", help="The base URL that OpenAI's SDK would take.")] = None,
     anthropic: Annotated[str | None, Option(metavar="BASE_URL", help="The one that Anthropic's would.")] = None,
     database: Database = None,

@@ -29,8 +29,11 @@ def _shown(request: web.BaseRequest) -> str:
     """Our key, from its own header or from the place of a provider's."""
     if own := request.headers.get("X-Memvouch-Key", "").strip():
         return bare(own)
-    elsewhere = (bare(value) for name in vault.HEADERS for value in request.headers.getall(name, []))
-    return next((value for value in elsewhere if value.startswith(keys.PREFIX)), "")
+    for name in vault.HEADERS:
+        for value in request.headers.getall(name, ()):
+            if keys.PREFIX in value and (key := bare(value)).startswith(keys.PREFIX):
+                return key
+    return ""
 
 
 class Door:
