@@ -4,6 +4,7 @@ import asyncio
 
 import aiohttp
 import pytest
+from aiohttp import web
 
 from tests.support import faults
 from tests.support.conversations import Conversation
@@ -53,3 +54,25 @@ async def test_a_keyed_request_to_another_route_needs_its_entry_too(proxy):
         refused = await proxy.request("POST", "/v1/embeddings", headers=headers, json={})
 
     assert (refused.state, proxy.provider.requests) == ("receipt_unwritable", [])
+
+
+async def test_a_stream_of_one_event_is_refused_in_a_readable_answer(proxy, aiohttp_server):
+    arrived, stall = asyncio.Event(), asyncio.Event()
+
+    async def overloaded(_):
+        arrived.set()
+        await stall.wait()
+        answer = web.Response(body=b'data: {"error":{"message":"Overloaded."}}\n\n', content_type="text/event-stream")
+        answer.enable_chunked_encoding()
+        return answer
+
+    (app := web.Application()).router.add_post("/v1/chat/completions", overloaded)
+    await proxy.restart(openai=str((await aiohttp_server(app)).make_url("/v1")))
+    sending = asyncio.create_task(proxy.send(Conversation(CHAT, stream=True).user("Hello.")))
+    await arrived.wait()
+    with faults.locked(proxy):
+        stall.set()
+        refused = await sending
+    await faults.recovered(proxy)
+
+    assert (refused.status, refused.json["error"]["code"]) == (503, "receipt_unwritable")

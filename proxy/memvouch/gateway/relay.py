@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import aiohttp
 from aiohttp import web
+from aiohttp.http import StreamWriter
 
 from memvouch.gateway import bodies, upstreams
 from memvouch.gateway.errors import RefusalError
@@ -138,6 +139,9 @@ async def relay(
         return response
     except RefusalError:
         if not (request.writer.output_size and request.transport):
+            # The refusal replaces headers that have not left, and must not inherit their framing.
+            if isinstance(request.writer, StreamWriter):
+                request.writer.chunked = False
             raise
         request.transport.close()
         return web.Response(status=503)
