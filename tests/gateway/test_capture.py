@@ -8,6 +8,7 @@ import pytest
 
 from memvouch.store import StoreError
 from memvouch.store.sql import rows, store
+from tests.support import faults
 from tests.support.conversations import Conversation, extends, long_chat, long_loop, prose
 from tests.support.prompts import CHAT, MESSAGES, RESPONSES, strings
 from tests.support.replies import Call, Reply
@@ -267,18 +268,22 @@ async def test_a_step_does_not_read_the_earlier_times_that_its_call_gave_its_res
     assert (await proxy.texts()).count("Slack water.") == 13
 
 
-async def test_a_step_is_stored_later_if_the_store_fails_once_it_has_left(proxy, monkeypatch):
+@pytest.mark.parametrize("trouble", [StoreError, KeyError])
+async def test_a_step_is_stored_later_if_memory_fails_once_it_has_left(proxy, monkeypatch, caplog, trouble):
     talk, call = Conversation(CHAT, agent=True), Reply(calls=[Call("read_file", {"path": "tide"})])
     await proxy.say(talk, "Watch the tide.", call)
     await proxy.turn(talk.results("Slack water."), call)
 
     async def away(*_):
-        raise StoreError("away")
+        raise trouble("away")
 
     with monkeypatch.context() as patch:
         patch.setattr(proxy.memory.store, "linked_after", away)
         answer = await proxy.turn(talk.results("Flood."), call)
-    assert (await proxy.receipt(answer))["outcome"] == "complete"
+    receipt = await proxy.receipt(answer)
+    assert (receipt["outcome"], receipt["state"]) == ("complete", "degraded")
+    assert "store_unavailable" in caplog.messages
+    await faults.recovered(proxy)
     assert "Flood." not in await proxy.texts()
 
     await proxy.turn(talk.results("Ebb."), "Done.")

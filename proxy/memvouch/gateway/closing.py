@@ -42,6 +42,10 @@ async def conclude(job: Job, answer: Answer, memory: Memory) -> bool:
     receipt, captured, batch = job.receipt, job.captured, Batch()
     if captured:
         await captured.identified()
+    # One that came after a hurried step had left, and that the editor therefore never saw.
+    late_failure = captured.failure if captured and captured.identifying and receipt.state != "degraded" else None
+    if late_failure:
+        receipt.state = "degraded"
     receipt.outcome, receipt.usage, receipt.cost = answer.outcome, answer.usage, _price(job, answer.usage)
     receipt.proof_sha256 = job.view.proof_sha256
     if job.hashing and job.hashing[0] is job.body:
@@ -64,6 +68,8 @@ async def conclude(job: Job, answer: Answer, memory: Memory) -> bool:
         batch = memory.batch_of(captured.new)
     batch.receipt = StoredReceipt(receipt.id, memory.signer.sign("request", msgspec.to_builtins(receipt)), job.view.id)
     is_committed = await memory.journal.record(captured.scope if captured else job.options.partition, batch)
+    if late_failure:
+        memory.journal.failed(late_failure)
     if is_committed and captured and batch.turn:
         captured.transcript.view = job.view
         memory.capturer.transcripts.keep(captured.transcript)

@@ -1,6 +1,7 @@
 """Turns the items of a conversation into sources. It only reads the store; the caller commits what is new."""
 
 import asyncio
+import logging
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ from memvouch.wire.items import Item, Role
 
 # What providers add around each message.
 _MESSAGE_TOKENS = 4
+log = logging.getLogger(__name__)
 
 
 class Origin(Struct, frozen=True, kw_only=True):
@@ -137,7 +139,12 @@ class Capturer:
         self, captured: Captured, start: Trail, drafts: Sequence["_Draft"], trails: list[Trail]
     ) -> None:
         await asyncio.sleep(0)  # The request leaves first.
-        await self._identify(captured, start, drafts, trails, appended=True)
+        try:
+            await self._identify(captured, start, drafts, trails, appended=True)
+        except Exception:
+            # Whoever waits for this may have a receipt to write.
+            log.exception("editor_failed")
+            captured.failure = StoreError("a step's sources could not be identified")
 
     async def _identify(
         self, captured: Captured, start: Trail, drafts: Sequence["_Draft"], trails: list[Trail], *, appended: bool
