@@ -54,6 +54,12 @@ async def test_the_download_trusts_the_ca_bundle_and_is_kept(publisher, tmp_path
     assert await loaded(cache, offline=True) == ("", VOCABULARY)
 
 
+async def test_a_download_that_cannot_be_kept_is_used_all_the_same(publisher, tmp_path):
+    (tmp_path / "taken").touch()
+
+    assert await loaded(tmp_path / "taken", ca_bundle=publisher.bundle) == ("", VOCABULARY)
+
+
 async def test_the_bundle_adds_to_the_usual_authorities(publisher, tmp_path, monkeypatch):
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", publisher.bundle)
     trustme.CA().cert_pem.write_to_path(other := str(tmp_path / "other.pem"))

@@ -165,7 +165,8 @@ class _Trip:
     async def _refuse(self, refusal: RefusalError) -> web.Response:
         receipt = self._job.receipt
         receipt.status = refusal.status
-        await self._conclude(Answer(refusal.code))
+        # A client that hangs up just now must not take the receipt with it.
+        await asyncio.shield(self._conclude(Answer(refusal.code)))
         if not self._has_left:
             refusal.headers["x-memvouch-receipt"] = receipt.id
             raise refusal

@@ -1,5 +1,6 @@
 """Answers a question with evidence: finds candidates, and has the gate rule on them."""
 
+import asyncio
 import time
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -52,6 +53,8 @@ class Recaller(Parts):
         candidates = await self.candidates(partition, inquiry, set_aside)
         if candidates is None:
             return Verdict("no_search_terms")
+        if candidates:
+            await asyncio.sleep(0)
         return await self.admit(candidates, inquiry, self.memo_for(partition, inquiry))
 
     def memo_for(self, partition: str, inquiry: Inquiry) -> Memo:

@@ -83,6 +83,7 @@ async def find(
     if unindexed := [*set_aside, *waiting]:
         size = sum([_CHARACTERS_FOR_A_SOURCE + len(source.text) // 2 for source in unindexed[:_SURELY_HEAVY]])
         hits, matches = await offload(size, with_scanned)
+    await asyncio.sleep(0)  # Searching, ranking and admitting take a few milliseconds each, so streams go on between.
     ranker = Ranker(query, matches, [*nearest.values()], probe, embeddings.similarity)
     ranker.add(hits)
     if promising := ranker.best_relevance >= inquiry.min_relevance / 2:

@@ -93,7 +93,8 @@ class Tokenizer:
                     return "offline, and the vocabulary is not cached"
                 if not _is_whole(vocabulary := _download(ca_bundle)):
                     return "what was downloaded is not the vocabulary"
-                _store(vocabulary, cache)
+                with suppress(OSError):  # A read-only folder only costs the next start another download.
+                    _store(vocabulary, cache)
             self.counter = _Exact(_encoding(vocabulary))
         except (OSError, ValueError) as error:
             return type(error).__name__
