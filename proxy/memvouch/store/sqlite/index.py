@@ -26,7 +26,8 @@ class SqliteIndex(SqlIndex):
         return bool(await self._database.rows(query, (scope.number, above)))
 
     async def mirror(self, scope: Scope, model: str | None) -> Mirror | None:
-        return await self._shelves.of(scope, model or "").mirrored(self._database, scope)
+        with self._shelves.using(scope, model or "") as shelf:
+            return await shelf.mirrored(self._database, scope)
 
     def drop_cached_text(self) -> None:
         self._shelves.drop_mirrors()
@@ -47,8 +48,8 @@ class SqliteIndex(SqlIndex):
         heavy = len(numbers) > _HEAVY_HITS and await self._is_large(scope)
         if not model:
             return await self._database.read(lambda db: found.read(db, scope, numbers, model), heavy=heavy)
-        shelf = self._shelves.of(scope, model)
-        return await self._database.read(lambda db: found.through(shelf, db, scope, numbers), heavy=heavy)
+        with self._shelves.using(scope, model) as shelf:
+            return await self._database.read(lambda db: found.through(shelf, db, scope, numbers), heavy=heavy)
 
     async def around(self, scope: Scope, hits: Collection[Hit], reach: int) -> set[int]:
         return await self._database.read(lambda db: found.around(db, hits, reach))

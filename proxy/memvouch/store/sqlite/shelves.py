@@ -6,7 +6,8 @@ the file each time. A small one is kept whole, in a mirror.
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -111,6 +112,14 @@ class Shelves:
         with self._lock:
             for key in [key for key, (shelf, _) in self._shelves.weighed.items() if shelf.mirror]:
                 self._shelves.take(key)
+
+    @contextmanager
+    def using(self, scope: Scope, model: str) -> Iterator[Shelf]:
+        """Weighs what was put on the shelf at once, since its scope may never be searched again."""
+        try:
+            yield self.of(scope, model)
+        finally:
+            self.of(scope, model)
 
     def of(self, scope: Scope, model: str) -> Shelf:
         """Weighs the shelf too, as it has become since it was last asked for."""
