@@ -210,3 +210,17 @@ def test_shelves_are_apart_bounded_and_void_after_an_erasure(monkeypatch):
     assert [stock(scope, []) for scope in scopes[::-1]] == [[4, 5], [2, 3], []]
     assert stock(replace(scopes[1], erasures=1), []) == []
     assert stock(scopes[2], [6]) == []
+
+
+async def test_mirrors_of_partitions_that_are_never_searched_again_count_too(start_proxy, monkeypatch):
+    monkeypatch.setattr(shelves, "_ALL_SHELVES", 20_000)
+    proxy = await start_proxy()
+    for partition in map(str, range(12)):
+        await proxy.remember(LYON, partition=partition)
+        for _ in range(2):
+            assert await proxy.recalled(WHERE, partition=partition) == [LYON]
+
+    held = proxy.memory.store.index._shelves.by_scope().values()
+
+    assert any(shelf.mirror.size for shelf in held)
+    assert sum(shelf.weight for shelf in held) <= 20_000
