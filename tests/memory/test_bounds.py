@@ -68,10 +68,10 @@ def said(number, text):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("opening", ["Task {}.", "The same task."])
 async def test_transcripts_take_no_more_than_their_bytes(store, monkeypatch, shape, opening):
-    monkeypatch.setattr(transcripts, "_CACHED_BYTES", 400_000)
     # A thread holds on to its last result for a while.
     monkeypatch.setattr(offload, "_LARGEST_INLINE", 1 << 30)
-    capturer, scope, (text, messages) = Capturer(store), await store.create_scope("t", "p", 1), SHAPES[shape]
+    capturer, scope = Capturer(store, transcripts.Transcripts(0.4)), await store.create_scope("t", "p", 1)
+    text, messages = SHAPES[shape]
 
     with bytes_freed_by(capturer.transcripts.clear) as freed:
         for number in range(8):
@@ -80,9 +80,8 @@ async def test_transcripts_take_no_more_than_their_bytes(store, monkeypatch, sha
     assert 250_000 < freed[0] <= 400_000
 
 
-async def test_three_histories_of_an_eighth_of_the_cache_stay_in_it(store, monkeypatch):
-    monkeypatch.setattr(transcripts, "_CACHED_BYTES", 8 * 100_000)
-    capturer, scope = Capturer(store), await store.create_scope("t", "p", 1)
+async def test_three_histories_of_an_eighth_of_the_cache_stay_in_it(store):
+    capturer, scope = Capturer(store, transcripts.Transcripts(0.8)), await store.create_scope("t", "p", 1)
 
     cached = [await keep(capturer, scope, f"Task {number % 3}.", "x " * 1250, 40) for number in range(6)]
 

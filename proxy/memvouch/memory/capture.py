@@ -70,8 +70,8 @@ class Captured(Struct, kw_only=True):
 
 
 class Capturer:
-    def __init__(self, store: Store) -> None:
-        self._store, self.transcripts = store, Transcripts()
+    def __init__(self, store: Store, transcripts: Transcripts | None = None) -> None:
+        self._store, self.transcripts = store, transcripts or Transcripts()
 
     async def read(
         self, scope: Scope, request: Request, origin: Origin, counter: Counter, *, hurried: bool = False

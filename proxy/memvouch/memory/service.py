@@ -40,6 +40,7 @@ from memvouch.memory.review.background import BackgroundPass
 from memvouch.memory.review.deep import DeepRecall
 from memvouch.memory.review.model import ReviewModel
 from memvouch.memory.tokens import Tokenizer
+from memvouch.memory.transcripts import Transcripts
 from memvouch.memory.upkeep import Upkeep
 from memvouch.receipts.checkpoints import Witness
 from memvouch.receipts.keeper import Keeper
@@ -65,7 +66,8 @@ class Memory(Notes, Recaller, Listing):
         witness: Witness | None = None,
     ) -> None:
         self.store, self.signer, self.tokenizer, self.settings = store, signer, tokenizer, settings
-        self.actor, self.journal, self.capturer = Actor(), Journal(store), Capturer(store)
+        self.actor, self.journal = Actor(), Journal(store)
+        self.capturer = Capturer(store, Transcripts(settings.cache_megabytes))
         self.live_settings = LiveSettings(store, settings)
         self.embeddings = embeddings or Embeddings()
         self.entries = Entries(self.journal, signer)

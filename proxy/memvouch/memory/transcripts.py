@@ -13,8 +13,6 @@ from memvouch.evidence.sources import Source
 from memvouch.wire.conversation import Request
 from memvouch.wire.items import Item
 
-# In memory, where a transcript takes a little over twice the size of its request: three of 4 MB.
-_CACHED_BYTES = 32 << 20
 # What Python takes for each, beside its texts.
 _TRANSCRIPT_BYTES, _ITEM_BYTES, _PART_BYTES = 2500, 550, 450
 # A view's text is held as it is, rendered, and as part of its proof or its count.
@@ -72,7 +70,9 @@ def _weight(transcript: Transcript) -> int:
 class Transcripts:
     """The one that was kept longest ago gives way. The newest stays until it is idle, however large it is."""
 
-    def __init__(self) -> None:
+    def __init__(self, megabytes: float = 32) -> None:
+        """In memory, a transcript takes a little over twice the size of its request."""
+        self._room = megabytes * 1e6
         # A list is replaced and never altered, since `closest` may be running in a thread.
         self._by_key, self._bytes = dict[bytes, list[Transcript]](), 0
         # Each one's weight, and when it was kept.
@@ -102,7 +102,7 @@ class Transcripts:
                 self._bytes -= self._kept.pop(each)[0]
         self._kept[transcript] = weight, _ = _weight(transcript), time.monotonic()
         self._bytes += weight
-        while self._bytes > _CACHED_BYTES and len(self._kept) > 1:
+        while self._bytes > self._room and len(self._kept) > 1:
             self._drop_oldest()
 
     def drop_idle(self) -> None:

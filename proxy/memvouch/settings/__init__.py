@@ -261,6 +261,7 @@ class Settings(Section, frozen=True):
     review: ReviewSettings = ReviewSettings()
     fold: FoldSettings = FoldSettings()
     models: dict[str, ModelSettings] = {}
+    cache_megabytes: Annotated[int, Meta(ge=1, le=1_000_000)] = 32
 
     def of_partition(self, partition: str, in_path: str = "") -> list[PartitionSettings]:
         """Nearest first. The settings of `team` hold for its end users, `team/ana` and the rest."""
