@@ -24,8 +24,8 @@ T = TypeVar("T")
 COUNTERS = ("sources", "passages", "vectors", "facts", "views", "digests", "queued")
 # Each step holds the write lock for a small part of a request's patience, and then leaves it free for longer
 # than a waiting writer sleeps between tries.
-_STEP_SECONDS, _VIEWS_A_STEP, PAUSE = 0.05, 200, 0.025
-_SOURCES_AT_ONCE = 40
+_STEP_SECONDS, _VIEWS_A_STEP, PAUSE = 0.15, 200, 0.025
+_SOURCES_AT_ONCE = 125
 _PASSAGES_A_MERGE = 40_000
 _SCANNED_ROWS = 2000
 

@@ -11,7 +11,9 @@ from memvouch.store.sql import blanking
 from memvouch.store.sql.erasures import COUNTERS as COUNTERS
 from memvouch.store.sql.erasures import PAUSE, Progress, SqlErasures, recorded
 
-_PAGES_A_STEP = 100
+_PAGES_A_STEP = 400
+# A purge drops far more than it writes.
+_PAGES_A_PURGING_STEP = 100
 
 
 class SqliteErasures(SqlErasures):
@@ -41,10 +43,11 @@ class SqliteErasures(SqlErasures):
             return db.total_changes - before >= abs(pages)
 
         # A negative count starts a merge of all segments, and a positive one goes on with it.
-        pages = -_PAGES_A_STEP
+        step = _PAGES_A_PURGING_STEP if erasure.purge else _PAGES_A_STEP
+        pages = -step
         while await self._database.write(partial(has_more, pages), patience, heavy=True):
             await asyncio.sleep(PAUSE)
-            pages = _PAGES_A_STEP
+            pages = step
 
 
 def _mark_rewritten(_: object, __: int, progress: Progress) -> None:
