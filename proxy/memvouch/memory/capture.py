@@ -63,9 +63,9 @@ class Captured(Struct, kw_only=True):
         reader = Reader(self.scope, self.origin, self.transcript.trails[-1], one_off=conversation.is_one_off)
         sources = [source for item in reply for source in reader.sources(item, after_reply=False)]
         parent = self.transcript.trails[-1].parent
-        for source in sources:
-            source.parent, source.id = parent, identity.source_id(self.scope, source.link, parent.encode() or b"0")
-            parent = source.id
+        ids = identity.following(self.scope, parent, [source.link for source in sources])
+        for source, id_ in zip(sources, ids, strict=True):
+            source.id, source.parent, parent = id_, parent, id_
         return sources
 
 
