@@ -21,6 +21,7 @@ from memvouch.gateway.access.service import Access
 from memvouch.gateway.callers import LOCAL, Caller
 from memvouch.gateway.editor import Editor
 from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.incoming import Answered
 from memvouch.gateway.job import Job, blank_receipt
 from memvouch.gateway.leg import Leg
 from memvouch.gateway.routes import Route
@@ -142,7 +143,7 @@ class _Trip:
         if self._escort:
             await self._escort.reserve(self._job)
 
-    async def _forward(self, sent: bytes) -> tuple[aiohttp.ClientResponse, bytes]:
+    async def _forward(self, sent: bytes) -> tuple[Answered, bytes]:
         """The answer, and what has been read of it."""
         answer = await self._send(sent)
         try:
@@ -156,11 +157,11 @@ class _Trip:
         self._too_long = bool(head) and says_too_long(_decoded(answer, head))
         return answer, head
 
-    async def _send(self, sent: bytes) -> aiohttp.ClientResponse:
+    async def _send(self, sent: bytes) -> Answered:
         if is_edited := self._job.body is not self._original:
             self._leg.headers.popall("Content-Encoding", None)
         closing.begin(self._job)
-        return await self._leg.send(self._job.body if is_edited else sent)
+        return await self._leg.post(self._job.body if is_edited else sent)
 
     async def _refuse(self, refusal: RefusalError) -> web.Response:
         receipt = self._job.receipt
@@ -191,7 +192,7 @@ class _Trip:
         return await closing.conclude(job, answer, self._memory)
 
 
-async def _error_body(answer: aiohttp.ClientResponse) -> bytes:
+async def _error_body(answer: Answered) -> bytes:
     """The start of a 400's body. If that breaks off, the relay meets the same error and deals with it."""
     body = b""
     with suppress(aiohttp.ClientError, TimeoutError):
@@ -200,7 +201,7 @@ async def _error_body(answer: aiohttp.ClientResponse) -> bytes:
     return body
 
 
-def _decoded(answer: aiohttp.ClientResponse, body: bytes) -> bytes:
+def _decoded(answer: Answered, body: bytes) -> bytes:
     try:
         return bodies.Decoder(bodies.encoding_of(answer)).feed(body)
     except bodies.UndecodableError:

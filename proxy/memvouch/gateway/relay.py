@@ -11,6 +11,7 @@ from aiohttp.http import StreamWriter
 
 from memvouch.gateway import bodies, upstreams
 from memvouch.gateway.errors import RefusalError
+from memvouch.gateway.incoming import Answered, Incoming
 from memvouch.wire.answers import Answer, AnswerReader
 from memvouch.wire.protocol import Protocol
 
@@ -31,7 +32,7 @@ class _Begun(web.StreamResponse):
 class Listener:
     """Reads usage and the reply from the bytes of an answer. What it cannot read is still relayed."""
 
-    def __init__(self, protocol: Protocol | None, answer: aiohttp.ClientResponse, tap: Tap | None = None) -> None:
+    def __init__(self, protocol: Protocol | None, answer: Answered, tap: Tap | None = None) -> None:
         encoding, self._status = bodies.encoding_of(answer), answer.status
         self._decoder = bodies.Decoder(encoding)
         self._protocol = protocol if encoding in bodies.READABLE else None
@@ -64,13 +65,13 @@ class Listener:
         return Answer(failure, answer.usage) if failure else answer
 
 
-def is_stream(answer: aiohttp.ClientResponse) -> bool:
+def is_stream(answer: Answered) -> bool:
     return "text/event-stream" in answer.headers.get("Content-Type", "").lower()
 
 
 async def relay(
     request: web.BaseRequest,
-    answer: aiohttp.ClientResponse,
+    answer: Answered,
     own_headers: Mapping[str, str],
     listener: Listener,
     conclude: Conclude,
@@ -154,7 +155,7 @@ async def relay(
             await conclude_once("client_disconnected")
 
 
-async def _next(content: aiohttp.StreamReader, held: bytes = b"") -> bytes | None:
+async def _next(content: aiohttp.StreamReader | Incoming, held: bytes = b"") -> bytes | None:
     """None if the upstream broke off."""
     if held:
         return held if content.exception() else held + content.read_nowait()

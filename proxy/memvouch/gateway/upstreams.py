@@ -1,8 +1,9 @@
-"""The providers that requests go to, and the one HTTP client that reaches them."""
+"""The providers that requests go to, and how they are reached."""
 
 import ipaddress
 import os
 import re
+import socket
 import ssl
 import urllib.request
 from collections.abc import Mapping
@@ -16,8 +17,10 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from memvouch.gateway import bodies, registered
+from memvouch.gateway.connections import CONNECT_SECONDS, SILENT_SECONDS, Connections
 from memvouch.gateway.errors import RefusalError
 from memvouch.gateway.guard import is_loopback
+from memvouch.gateway.incoming import Incoming
 from memvouch.gateway.routes import Route
 from memvouch.memory.endpoint import Endpoint
 from memvouch.settings import Api, Settings, SettingsError, UpstreamSettings
@@ -27,8 +30,7 @@ _BUILT_IN = {Api.OPENAI: "https://api.openai.com/v1", Api.ANTHROPIC: "https://ap
 _NOT_END_TO_END = re.compile(r"(?i)(connection|keep-alive|te|trailer|transfer-encoding|upgrade)\Z|proxy-|x-memvouch-")
 _NOT_FORWARDED = frozenset({"host", "content-length", "expect", "accept-encoding"})
 _NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
-# The SDKs wait ten minutes for an answer, and the proxy must not give up before they do.
-_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=3600)
+_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS, sock_read=SILENT_SECONDS)
 
 
 class Upstream(Struct, frozen=True):
@@ -67,6 +69,7 @@ class Upstreams:
         self._ca_bundle, self._data = settings.ca_bundle, settings.data
         self._registered: dict[str, Upstream] = {}
         self._session: aiohttp.ClientSession | None = None
+        self._connections = Connections(self._tls)
 
     def endpoint(self, setting: str, base_url: str, key_variable: str) -> Endpoint:
         """A server that memvouch calls on its own account, reached as the providers are."""
@@ -123,13 +126,18 @@ class Upstreams:
             return await self._session.request(
                 method, url, headers=headers, data=body, proxy=upstream.proxy, allow_redirects=False
             )
-        except TimeoutError:
-            raise RefusalError(504, "upstream_timeout", f"the upstream `{upstream.name}` did not answer") from None
-        except aiohttp.ClientError as error:
-            message = f"cannot reach the upstream `{upstream.name}` at {upstream.base.origin()}: {_cause(error)}"
-            raise RefusalError(502, "upstream_unreachable", message) from None
+        except (TimeoutError, aiohttp.ClientError) as error:
+            raise _unreached(upstream, error) from None
+
+    async def post(self, upstream: Upstream, url: URL, headers: Headers, body: bytes) -> Incoming:
+        """Quicker than `send`, for an upstream that no HTTP proxy stands before."""
+        try:
+            return await self._connections.post(url, headers, body)
+        except (OSError, aiohttp.ClientError) as error:
+            raise _unreached(upstream, error) from None
 
     async def close(self) -> None:
+        self._connections.close()
         if self._session:
             await self._session.close()
 
@@ -159,16 +167,29 @@ def _listed(headers: Headers, name: str) -> list[str]:
     return [member.strip() for line in headers.getall(name, ()) for member in line.split(",") if member.strip()]
 
 
-def _cause(error: aiohttp.ClientError) -> str:
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+def _unreached(upstream: Upstream, error: Exception) -> RefusalError:
+    if isinstance(error, TimeoutError):
+        return RefusalError(504, "upstream_timeout", f"the upstream `{upstream.name}` did not answer")
+    message = f"cannot reach the upstream `{upstream.name}` at {upstream.base.origin()}: {_cause(error)}"
+    return RefusalError(502, "upstream_unreachable", message)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
         return "its certificate is not trusted; see the `ca_bundle` setting"
     if isinstance(error, aiohttp.ClientHttpProxyError):
         return f"the HTTP proxy answered {error.status}"
     if isinstance(error, aiohttp.ClientProxyConnectionError):
         return "the HTTP proxy is unreachable"
-    if isinstance(error, aiohttp.ClientConnectorDNSError):
+    if isinstance(error, aiohttp.ClientConnectorDNSError | socket.gaierror):
         return "its name does not resolve"
-    if isinstance(error, OSError) and error.errno and not isinstance(error, aiohttp.ClientSSLError):
+    if isinstance(error, aiohttp.ServerDisconnectedError):
+        return "it closed the connection"
+    if isinstance(error, aiohttp.ClientPayloadError | aiohttp.ClientResponseError):
+        return "its answer is not valid HTTP"
+    if isinstance(error, ssl.SSLError):
+        return "the TLS handshake failed"
+    if isinstance(error, OSError) and error.errno:
         return os.strerror(error.errno)
     return type(error).__name__
 
@@ -218,7 +239,7 @@ def _is_within(host: str, network: str) -> bool:
 def _tls(ca_bundle: str) -> ssl.SSLContext | None:
     """Trusts the system's authorities (and SSL_CERT_FILE), Mozilla's where the system has none, and the bundle."""
     if not (ca_bundle or "SSL_CERT_FILE" in os.environ) and ssl.get_default_verify_paths().cafile:
-        return None  # aiohttp's own context has read just these, which takes 50 ms.
+        return None  # The default context has just these, and reading them takes 50 ms.
     context = ssl.create_default_context()
     if not context.cert_store_stats()["x509_ca"]:
         context.load_verify_locations(certifi.where())
