@@ -97,7 +97,7 @@ async def read(request: web.BaseRequest, limit: int = LARGEST_BODY) -> tuple[byt
     if (request.content_length or 0) > limit:
         raise too_large(limit)
     chunks, size = [], 0
-    while chunk := await request.content.readany():
+    while not request.content.at_eof() and (chunk := await request.content.readany()):
         chunks.append(chunk)
         if (size := size + len(chunk)) > limit:
             raise too_large(limit)

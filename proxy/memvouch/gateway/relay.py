@@ -151,8 +151,9 @@ async def relay(
     finally:
         # An answer that was read to its end has given its connection back already.
         answer.close()
-        with suppress(RefusalError):
-            await conclude_once("client_disconnected")
+        if not (concluding and concluding.done()):
+            with suppress(RefusalError):
+                await conclude_once("client_disconnected")
 
 
 async def _next(content: aiohttp.StreamReader | Incoming, held: bytes = b"") -> bytes | None:

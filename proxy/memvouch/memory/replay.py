@@ -31,7 +31,7 @@ async def find(store: Store, captured: Captured) -> Past:
     if last.item.role is Role.TOOL and len(entries) > 1 and last.item.parts[-1:] and _ends_in_text(captured):
         unextended = identity.keyed(scope, entries[-2].chain, history.conversation.identity_before_last_text())
     nearby = _before_last_reply(history)
-    known = await store.known_chains(scope, [unextended, *(entry.chain for entry in entries[nearby:])])
+    known = await store.known_chains(scope, [*filter(None, [unextended]), *[each.chain for each in entries[nearby:]]])
     same = await store.turn(scope, last.chain, NO_MARKS) if last.chain in known else None
     if unextended in known:
         return Past(await store.turn(scope, unextended, NO_MARKS), len(entries) - 1, same, extends_result=True)

@@ -51,7 +51,7 @@ class _Exact(Counter):
     def count(self, text: str) -> int:
         try:
             if len(text) <= _SLICE:
-                return len(self._encode(text))
+                return len(self._encode(text)) if text else 0
             return sum(len(self._encode(text[at : at + _SLICE])) for at in range(0, len(text), _SLICE))
         except (KeyboardInterrupt, SystemExit):
             raise

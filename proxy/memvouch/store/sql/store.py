@@ -1,7 +1,7 @@
 """Scopes, sources, views and receipts, in either database."""
 
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -19,8 +19,11 @@ from memvouch.store.sql.rows import DETAILS, SCOPE, SOURCE, VISIBLE, among, deco
 # Past these, an operation may take milliseconds and leaves the event loop.
 _HEAVY_BYTES, _HEAVY_ROWS = 100_000, 100
 _SMALL_BYTES = 10_000
+# SQLite makes a temporary table for each list after IN, which takes longer than to look up so few one by one.
+_ONE_BY_ONE = 8
 _CLOSEST = "(by_signature = ?) IS TRUE DESC, (by_ids = ?) IS TRUE DESC, (by_text = ?) IS TRUE DESC,"
 _WITHOUT_TEXT = f"SELECT number, id, '', {DETAILS} FROM sources WHERE scope = ?"
+_AFTER = f"{_WITHOUT_TEXT} AND number > coalesce((SELECT number FROM sources WHERE scope = ? AND id = ?), 0)"
 
 
 class SqlStore(Store):
@@ -89,9 +92,17 @@ class SqlStore(Store):
     ) -> list[Source]:
         if not (links and ids):
             return await self.linked(scope, links)
-        values = scope.number, *links, scope.number, parent, scope.number, *ids
-        rows = await self.sql.within(scope).rows(_linked_after(len(links), len(ids)), values)
-        return [source_of(row[1:]) for row in sorted({row[0]: row for row in rows}.values())]
+
+        def read(db: Connection) -> list[Any]:
+            if len(links) + len(ids) > _ONE_BY_ONE:
+                after = among(db, f"{_AFTER} AND link IN (%s)", [*links], scope.number, scope.number, parent)
+                return [*after, *among(db, f"{_WITHOUT_TEXT} AND id IN (%s)", [*ids], scope.number)]
+            values = [each for link in links for each in (scope.number, scope.number, parent, link)]
+            values += [each for id_ in ids for each in (scope.number, id_)]
+            return db.execute(_linked_after(len(links), len(ids)), values).fetchall()
+
+        rows = await self.sql.within(scope).read(read)
+        return [source_of(row[1:]) for row in sorted({row[0]: row for row in rows}.values())] if rows else []
 
     async def list_sources(self, scope: Scope, before: str, limit: int) -> list[Source]:
         older = "AND number < (SELECT number FROM sources WHERE scope = :scope AND id = :before)" if before else ""
@@ -107,6 +118,10 @@ class SqlStore(Store):
         return int((await self._seeing(scope).rows(query, (scope.number,), heavy=True))[0][0])
 
     async def known_chains(self, scope: Scope, chains: Collection[bytes]) -> set[bytes]:
+        if 0 < len(chains) <= _ONE_BY_ONE:
+            values = [each for chain in chains for each in (scope.number, chain)]
+            [found] = await self.sql.within(scope).rows(_known_chains(len(chains)), values)
+            return set(filter(None, found))
         query = "SELECT DISTINCT chain FROM turns WHERE scope = ? AND chain IN (%s)"
         return {chain for (chain,) in await self._rows_among(query, scope, chains)}
 
@@ -154,10 +169,14 @@ class SqlStore(Store):
         return dict(await self.sql.rows("SELECT id, key FROM public_keys"))
 
 
+@cache
 def _linked_after(links: int, ids: int) -> str:
-    return f"""{_WITHOUT_TEXT} AND link IN ({",".join("?" * links)})
-               AND number > coalesce((SELECT number FROM sources WHERE scope = ? AND id = ?), 0)
-               UNION ALL {_WITHOUT_TEXT} AND id IN ({",".join("?" * ids)})"""
+    return " UNION ALL ".join([f"{_AFTER} AND link = ?"] * links + [f"{_WITHOUT_TEXT} AND id = ?"] * ids)
+
+
+@cache
+def _known_chains(count: int) -> str:
+    return "SELECT " + ", ".join(["(SELECT chain FROM turns WHERE scope = ? AND chain = ? LIMIT 1)"] * count)
 
 
 def _lineage(db: Connection, scope: int, id_: str) -> list[tuple[bytes, bytes]]:
