@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from memvouch.gateway.callers import Right
 from memvouch.gateway.errors import RefusalError
 from memvouch.memory.documents import appending
 from memvouch.surfaces.supermemory import filters
@@ -300,3 +301,16 @@ async def test_refusals_have_supermemorys_shape(client):
     ):
         refusal = await client(route, 400, **body)
         assert (cause in refusal["error"], refusal["details"]) == (True, "invalid_request")
+
+
+@pytest.mark.parametrize(("scopes", "shown"), [([Right.WRITE], {}), ([Right.READ, Right.WRITE], {"bed": "4"})])
+async def test_a_new_version_shows_the_old_ones_metadata_only_to_a_reader(proxy, client, scopes, shown):
+    saved = await client(
+        "/v4/memories", containerTag="ana", memories=[{"content": "I am ill.", "metadata": {"bed": "4"}}]
+    )
+    change = {"containerTag": "ana", "id": saved["memories"][0]["id"], "newContent": "I am well."}
+    key = await keys.new_key(proxy, scopes=[*scopes, Right.PARTITION])
+
+    answer = await proxy.request("PATCH", "/v4/memories", json=change, headers={"X-Memvouch-Key": key})
+
+    assert (answer.status, answer.json["metadata"]) == (200, shown)

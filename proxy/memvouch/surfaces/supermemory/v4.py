@@ -210,7 +210,11 @@ class _Memories:
         )
         new = await self._remember(call, note)
         await self._memory.forgetting.forget(partition, Forget(ids=[each.id for each in found], soft=True))
-        return _saved(new) | {"version": len(earlier) + 1, "parentMemoryId": old.id, "rootMemoryId": earlier[0]}
+        # What it took over from the old version is not for a caller who may only write.
+        unread: Json = {} if body.metadata is not None or searching.quotable(call, old) else {"metadata": {}}
+        return (
+            _saved(new) | unread | {"version": len(earlier) + 1, "parentMemoryId": old.id, "rootMemoryId": earlier[0]}
+        )
 
     async def forget(self, call: Call) -> Json:
         """A document's id erases it. A memory's may have come from a search, unseen, so that can be restored."""
