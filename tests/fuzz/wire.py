@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from random import Random
 
+from memvouch.gateway.incoming import Incoming
 from memvouch.wire import answers, edits, markers, rawjson, references
 from memvouch.wire.conversation import CHAT, MESSAGES, RESPONSES, Conversation, Request
 from memvouch.wire.items import PartKind, Role
@@ -14,6 +15,7 @@ from memvouch.wire.rawjson import MalformedError
 from memvouch.wire.sse import EventSplitter
 from tests.cli.replay import samples
 from tests.fuzz.options import cut, shrunk
+from tests.gateway import test_connections
 from tests.wire import test_answers, test_references
 
 WIRES = CHAT, RESPONSES, MESSAGES
@@ -235,10 +237,26 @@ def _reading_seeds():
     yield from (b"\1" + json.dumps(body).encode() for body in test_references.REFERRING)
 
 
+def receiving(data):
+    """An answer's HTTP gives the same, or breaks after the same, wherever it is cut."""
+
+    def received(pieces):
+        answer = Incoming(test_connections.Unconnected())
+        for piece in pieces:
+            answer.take(piece)
+        answer.disconnected(in_good_order=True)
+        assert answer.is_eof() != bool(answer.exception())
+        assert answer.status >= 200 or not (answer.status or answer.is_eof())
+        return answer.status, answer.content_length if answer.status else None, answer.is_eof(), answer.read_nowait()
+
+    assert received([data]) == received(data[at : at + 1] for at in range(len(data)))
+
+
 TARGETS = {
     "splitting": (splitting, _request_seeds),
     "reading": (reading, _reading_seeds),
     "editing": (editing, _request_seeds),
     "marking": (marking, _request_seeds),
     "answering": (answering, _answer_seeds),
+    "receiving": (receiving, test_connections.WHOLE.values),
 }

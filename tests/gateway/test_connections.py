@@ -248,6 +248,9 @@ class Unconnected(asyncio.Transport):
     def get_write_buffer_size(self):
         return 0
 
+    def abort(self):
+        pass
+
 
 @given(st.sampled_from(list(WHOLE.values())), st.lists(st.integers(1, 20), min_size=1))
 def test_an_answer_reads_the_same_wherever_its_bytes_are_cut(framed, sizes):

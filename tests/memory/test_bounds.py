@@ -3,6 +3,7 @@
 import gc
 import sqlite3
 import tracemalloc
+import weakref
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 
 from memvouch.evidence.facts import tokens
 from memvouch.evidence.sources import Authority, Kind, Lane, Scope, Source
-from memvouch.memory import analysis, offload, readings, transcripts
+from memvouch.memory import analysis, heap, offload, readings, transcripts
 from memvouch.memory.capture import Capturer, Origin
 from memvouch.memory.tokens import Counter
 from memvouch.store import Batch
@@ -200,3 +201,23 @@ def test_the_soak_tells_a_steady_rise_from_a_spike(size, faults):
     found = soak.memory_faults({minute: size(minute) for minute in range(31)})
 
     assert [fault for fault, count in found.items() if count] == faults
+
+
+def test_cycles_are_freed_though_too_few_for_python_to_look_even_old_ones():
+    class Request:
+        def __init__(self):
+            self.cycle = self
+
+    gc.disable()
+    try:
+        old = weakref.ref(kept := Request())
+        gc.collect(1)
+        del kept
+        young = weakref.ref(Request())
+        heap.collect()
+        assert young() is None
+        for _ in range(16):
+            heap.collect()
+        assert old() is None
+    finally:
+        gc.enable()

@@ -53,6 +53,7 @@ class _Connection(asyncio.Protocol):
         self._open.discard(self)
         if self.answer:
             self.answer.disconnected(in_good_order=error is None)
+            self.answer = None
 
     def close(self, cause: aiohttp.ClientError | None = None) -> None:
         self._idle.pop(self, None)

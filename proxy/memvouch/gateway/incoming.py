@@ -1,6 +1,7 @@
 """A provider's HTTP answer, parsed as its bytes come."""
 
 import asyncio
+import copy
 
 import aiohttp
 import httptools
@@ -72,7 +73,7 @@ class Incoming:
 
     async def _more(self) -> None:
         if self._error:
-            raise self._error
+            raise copy.copy(self._error)  # Its traceback leads back here, and would keep the request alive.
         self._waiter = asyncio.get_running_loop().create_future()
         await self._waiter
 

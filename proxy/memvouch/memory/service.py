@@ -180,6 +180,7 @@ class Memory(Notes, Recaller, Listing):
 
     async def _trim(self) -> bool:
         """The gaps that requests leave in the heap come to 10 or 20 MB. This takes about 2 ms."""
+        heap.collect()
         await asyncio.to_thread(heap.trim)
         return False
 
