@@ -27,7 +27,7 @@ from aiohttp import web
 from memvouch.cli import serve
 
 PATH = "/v1/chat/completions"
-WARM_UP, MEMORIES, CLIENTS, LOAD_SECONDS = 3, 400, 200, 5
+WARM_UP, MEMORIES, CLIENTS, LOAD_SECONDS, BEHIND_SECONDS = 3, 400, 200, 5, 10
 USAGE = {"prompt_tokens": 1, "completion_tokens": 1}
 PEOPLE = ("Ana", "Bruno", "Chen", "Dara", "Emil", "Farah", "Goran", "Hana")
 DEEDS = ("repaired", "painted", "sold", "borrowed", "photographed", "measured", "ordered", "delivered")
@@ -211,29 +211,32 @@ async def load(relay, proxy, chance):
 
 
 def large(shape, chance, size):
-    """A history of `size` bytes: of many steps, or with nearly all of that in one image or one tool output."""
+    """A history of `size` bytes: of many steps, or with nearly all of that in one image, output or message."""
     if shape == "steps":
         return run_of(chance, size)
     history = run_of(chance, 1)
     if shape == "output":
         history[-1]["content"] *= int(size / len(history[-1]["content"]))
         return history
+    if shape == "message":
+        return [{"role": "user", "content": (text := history[-1]["content"]) * int(size / len(text))}, *history]
     url = f"data:image/png;base64,{base64.b64encode(chance.randbytes(int(size * 3 / 4))).decode()}"
     return [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": url}}]}, *history]
 
 
 async def stall(proxy, chance, shape, megabytes):
-    """How long the smallest request waits while a very large one is taken in, and then its next step."""
+    """How long the smallest request waits while a very large one is taken in, then its next step, and then behind."""
     bodies, figures = growing(chance, large(shape, chance, megabytes * 1e6)), {}
-    for name in ("first", "next"):
-        sending, waits = asyncio.create_task(proxy.send(next(bodies), shape)), []
+    for name in ("first", "next", "behind"):
+        sending = asyncio.sleep(BEHIND_SECONDS, [0]) if name == "behind" else proxy.send(next(bodies), shape)
+        sending, waits = asyncio.create_task(sending), []
         while not sending.done():
             asked = time.perf_counter()
             await proxy.read("/healthz")
             waits.append((time.perf_counter() - asked) * 1000)
             await asyncio.sleep(0.005)
-        figures |= {f"{name}_ms": (await sending)[0], f"{name}_median_wait_ms": median(waits)}
-        figures[f"{name}_longest_wait_ms"] = max(waits)
+        figures |= {f"{name}_ms": taken} if (taken := (await sending)[0]) else {}
+        figures |= {f"{name}_median_wait_ms": median(waits), f"{name}_longest_wait_ms": max(waits)}
     return figures
 
 
@@ -271,7 +274,8 @@ async def main(arguments):
 
 
 if __name__ == "__main__":
-    measures = "step", "stream", "chat", "first", "load", "stall_steps", "stall_image", "stall_output"
+    measures = "step", "stream", "chat", "first", "load"
+    measures += "stall_steps", "stall_image", "stall_output", "stall_message"
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=measures, default=measures)
     parser.add_argument("--requests", type=int, default=100, help="how many are timed for each measure, at least 2")

@@ -45,6 +45,8 @@ _WRAPPER = re.compile(
     rf"<({'|'.join((*_CONTEXT_TAGS, *_NOTICE_TAGS, _QUERY_TAG))})(?:\s[^<>]{{0,500}})?>"
     rf"|\[Request interrupted by user[^\]\n]{{0,40}}\]?"
 )
+# No other thread runs during a search, and one through this much takes a millisecond or two.
+_SEARCHED_AT_ONCE, _LONGEST_WRAPPER = 100_000, 600
 # Whole messages that a harness writes: instructions, files, and summaries of compacted history.
 _CONTEXT_OPENINGS = (
     "# AGENTS.md instructions",
@@ -135,7 +137,7 @@ def speech(text: str) -> list[Span]:
     if text.lstrip().startswith(_CONTEXT_OPENINGS) or _NOTICE.match(text):
         return []
     spans, queries, at = list[Span](), list[Span](), 0
-    while wrapper := _WRAPPER.search(text, at):
+    while wrapper := _next_wrapper(text, at):
         spans += _trimmed(text, at, wrapper.start())
         at = wrapper.end()
         if tag := wrapper[1]:
@@ -145,6 +147,14 @@ def speech(text: str) -> list[Span]:
     if queries:
         return [span for query in queries for span in _trimmed(text, *query)]
     return [*spans, *_trimmed(text, at, len(text))]
+
+
+def _next_wrapper(text: str, at: int) -> re.Match[str] | None:
+    for start in range(at, len(text), _SEARCHED_AT_ONCE):
+        end = start + _SEARCHED_AT_ONCE
+        if (found := _WRAPPER.search(text, start, end + _LONGEST_WRAPPER)) and found.start() < end:
+            return found
+    return None
 
 
 def spoken(text: str) -> str:

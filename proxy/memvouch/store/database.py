@@ -1,7 +1,7 @@
 """An SQLite file, used from the event loop without ever waiting on it.
 
 A small read or write takes less time than handing it to a thread, so it runs in place, and a lock
-is waited for by sleeping and trying again. Anything heavy goes to a thread.
+is waited for by sleeping and trying again. Anything heavy goes to a thread, as does what meets a long text.
 """
 
 import asyncio
@@ -26,6 +26,8 @@ _START_UP_PATIENCE = 10.0
 # For each of five connections. One drops its pages whenever another has written, so more would seldom be of use.
 _CACHE_KIB = 2000
 _TRUNCATE_MILLISECONDS = 100
+# To read a value of this many bytes takes about a millisecond.
+_LONGEST_IN_PLACE = 500_000
 # Of 4 KiB each.
 _WAL_PAGES = 8000
 _SCRIPT = re.compile(r"\d{4}_\w+\.sql")
@@ -35,6 +37,10 @@ _CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READO
 
 
 class _BusyError(StoreError):
+    pass
+
+
+class _TooLongError(StoreError):
     pass
 
 
@@ -127,14 +133,19 @@ class Database:
             try:
                 if heavy:
                     return await asyncio.get_running_loop().run_in_executor(self._threads, self._run, work)
-                return self._run(work)
+                return self._run(work, _LONGEST_IN_PLACE)
+            except _TooLongError:
+                # Who has no patience counts on not being interrupted.
+                if heavy or not patience:
+                    raise
+                heavy = True
             except _BusyError:
                 if time.monotonic() >= deadline:
                     raise
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, longest_pause)
 
-    def _run(self, work: Callable[[Connection], T]) -> T:
+    def _run(self, work: Callable[[Connection], T], longest: int = -1) -> T:
         try:
             if not self._is_prepared:
                 self._prepare_once()
@@ -142,8 +153,14 @@ class Database:
             self._drop_connection()
             raise _BusyError("the database is locked") if _is_busy(error) else self._unopened(error) from None
         try:
-            return work(self._connection())
+            usual = (connection := self._connection()).setlimit(sqlite3.SQLITE_LIMIT_LENGTH, longest)
+            try:
+                return work(connection)
+            finally:
+                connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual)
         except sqlite3.Error as error:
+            if _code(error) == sqlite3.SQLITE_TOOBIG:
+                raise _TooLongError("a text is too long") from None
             if _code(error) == sqlite3.SQLITE_READONLY:
                 # One that was opened while the file was read-only would stay so.
                 self._drop_connection()

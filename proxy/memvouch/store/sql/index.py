@@ -1,8 +1,11 @@
 """The index's queue, and how far the index has got."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from memvouch.evidence.sources import Scope, Source
 from memvouch.store.index import Analysis, Index
@@ -16,6 +19,8 @@ MODEL_OR_LAST = f"(SELECT coalesce({MODEL}, 1 << 62))"
 HEAVY_BATCH = 8
 # A batch for the indexer ends with the source that takes it past this.
 _BATCH_CHARACTERS = 100_000
+# A source of more passages is indexed in several writes, and requests get the lock between them.
+_PASSAGES_A_WRITE, _BETWEEN_WRITES = 200, 0.025
 
 
 class SqlIndex(Index):
@@ -39,9 +44,15 @@ class SqlIndex(Index):
         return await database.read(read)
 
     async def add(self, analyses: Sequence[Analysis], patience: float) -> None:
-        for scope, group in groupby(analyses, key=lambda each: each.scope):
+        for (scope, in_parts), group in groupby(analyses, key=lambda each: (each.scope, is_long(each))):
             # However small, it may be the write at which the index merges some of its segments.
-            await self._database.within(scope).write(partial(_add, list(group)), patience, heavy=True)
+            write = partial(self._database.within(scope).write, patience=patience, heavy=True)
+            if not in_parts:
+                await write(partial(_add, list(group)))
+                continue
+            for each in group:
+                while await write(partial(_add_next_part, each)):  # noqa: ASYNC110
+                    await asyncio.sleep(_BETWEEN_WRITES)
 
     async def pending(self, scope: Scope, model: str | None) -> int:
         unembedded = """UNION SELECT source FROM vectors JOIN passages ON passages.number = passage
@@ -64,13 +75,40 @@ class SqlIndex(Index):
         return bool(await self._database.within(scope).rows(query, (scope.number,)))
 
 
+def is_long(analysis: Analysis) -> bool:
+    return len(analysis.passages) > _PASSAGES_A_WRITE
+
+
 def _add(analyses: Sequence[Analysis], db: Connection) -> None:
-    # Leaving the queue is the claim, so two workers never index a source twice.
-    claim = """DELETE FROM unindexed WHERE scope = :scope
-               AND source = (SELECT number FROM sources WHERE scope = :scope AND id = :id) RETURNING source"""
     for each in analyses:
-        for (number,) in db.execute(claim, {"scope": each.scope.number, "id": each.source.id}).fetchall():
+        if number := _claim(db, each):
             insert(db, number, each)
+
+
+def _claim(db: Connection, analysis: Analysis) -> int | None:
+    """Leaving the queue is the claim, so two workers never index a source twice, and none an erased one."""
+    query = """DELETE FROM unindexed WHERE scope = :scope
+               AND source = (SELECT number FROM sources WHERE scope = :scope AND id = :id) RETURNING source"""
+    found = db.execute(query, {"scope": analysis.scope.number, "id": analysis.source.id}).fetchall()
+    return int(found[0][0]) if found else None
+
+
+def enqueue(db: Connection, scope: Scope, source_numbers: Iterable[int]) -> None:
+    db.executemany("INSERT OR IGNORE INTO unindexed VALUES (?, ?)", [(scope.number, each) for each in source_numbers])
+
+
+def _add_next_part(analysis: Analysis, db: Connection) -> bool:
+    """Goes on from wherever any worker has got to, and says whether more is left."""
+    if not (number := _claim(db, analysis)):
+        return False
+    [(done,)] = db.execute("SELECT count(*) FROM passages WHERE source = ?", (number,)).fetchall()
+    part = replace(analysis, passages=analysis.passages[done : done + _PASSAGES_A_WRITE])
+    passages.insert(db, number, part, continues=done > 0)
+    if is_left := done + _PASSAGES_A_WRITE < len(analysis.passages):
+        enqueue(db, analysis.scope, [number])
+    else:
+        facts.insert(db, number, analysis)
+    return bool(is_left)
 
 
 def insert(db: Connection, source_number: int, analysis: Analysis) -> None:

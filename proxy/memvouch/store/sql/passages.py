@@ -35,16 +35,21 @@ class _Row(Struct):
     values: tuple[object, ...]
 
 
-def insert(db: Connection, source_number: int, analysis: Analysis, withdrawn: int | None = None) -> None:
-    """`withdrawn` is given for a source of which another store has settled that."""
+def insert(
+    db: Connection, source_number: int, analysis: Analysis, withdrawn: int | None = None, *, continues: bool = False
+) -> None:
+    """`withdrawn` is given for a source of which another store has settled that.
+
+    If it `continues`, the source's earlier passages are there already.
+    """
     scope, source = analysis.scope, analysis.source
     if not analysis.passages:
         return
-    place = _place_after(db, scope, source.parent)
+    place = _place_after(db, scope, source.id if continues else source.parent)
     numbers = engine.of(db).passage_numbers(db, analysis)
     if withdrawn is not None:
         place.withdrawn = withdrawn
-    elif source.kind is Kind.MESSAGE:
+    elif source.kind is Kind.MESSAGE and not continues:
         _take_back(db, analysis, place)
     copies = [_copy(scope, source, passage) for passage in analysis.passages]
     # Rows are written together, since PostgreSQL may be a network away and the scope's lock is in hand.

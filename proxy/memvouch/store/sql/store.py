@@ -1,6 +1,7 @@
 """Scopes, sources, views and receipts, in either database."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
 from typing import Any
@@ -10,7 +11,7 @@ import msgspec
 from memvouch.context.turns import Marks, Turn
 from memvouch.context.view import Edit, Proof
 from memvouch.evidence.sources import Authority, Scope, Source, Status
-from memvouch.store import Batch, StaleError, Store, StoredReceipt, TurnTakenError
+from memvouch.store import Batch, StaleError, Store, StoredReceipt, StoreError, TurnTakenError
 from memvouch.store.index import Analysis
 from memvouch.store.sql import Connection, Sql, index, scopes, tombstones
 from memvouch.store.sql.insertion import insert_source, insert_sources
@@ -64,12 +65,19 @@ class SqlStore(Store):
 
         def work(db: Connection) -> Source:
             if number := insert_source(db, scope, source):
-                index.insert(db, number, analysis)
+                if index.is_long(analysis):
+                    index.enqueue(db, scope, [number])
+                else:
+                    index.insert(db, number, analysis)
                 _insert_receipt(db, scope, entry)
             query = f"SELECT {SOURCE} FROM sources WHERE scope = ? AND id = ?"
             return source_of(db.execute(query, (scope.number, source.id)).fetchone())
 
-        return await self.sql.within(scope).write(work, patience, synced=True)
+        saved = await self.sql.within(scope).write(work, patience, synced=True)
+        # It is safe by now, and the indexer finishes what this cannot.
+        with suppress(StoreError):
+            await self.index.add([analysis] if index.is_long(analysis) and saved.text == source.text else [], patience)
+        return saved
 
     async def sources(self, scope: Scope, ids: Collection[str]) -> list[Source]:
         rows = await self._rows_among(f"SELECT {SOURCE} FROM sources WHERE scope = ? AND id IN (%s)", scope, ids)
@@ -81,11 +89,16 @@ class SqlStore(Store):
         def read(db: Connection, most: int | None = None) -> list[Source]:
             return [source_of(row[1:]) for row in sorted(islice(among(db, query, list(links), scope.number), most))]
 
-        # One opening may have been said thousands of times.
+        # An agent may have got the same result thousands of times.
         sql, is_short = self.sql.within(scope), len(links) <= _HEAVY_ROWS
         if is_short and len(found := await sql.read(partial(read, most=_HEAVY_ROWS))) < _HEAVY_ROWS:
             return found
         return await sql.read(read, heavy=True)
+
+    async def last_linked(self, scope: Scope, link: bytes, most: int) -> list[Source]:
+        query = f"{_WITHOUT_TEXT} AND link = ? ORDER BY number DESC LIMIT ?"
+        rows = await self.sql.within(scope).rows(query, (scope.number, link, most))
+        return [source_of(row[1:]) for row in reversed(rows)]
 
     async def linked_after(
         self, scope: Scope, parent: str, links: Collection[bytes], ids: Collection[str]
@@ -196,8 +209,7 @@ def _commit(scope: Scope, batch: Batch, db: Connection) -> None:
         _end_turn(db, scope, batch.turn)
     to_index, sources = set(batch.to_index), _unerased(db, scope, batch)
     new = zip(insert_sources(db, scope, sources), sources, strict=True)
-    queued = [(scope.number, number) for number, source in new if number and source.id in to_index and source.has_text]
-    db.executemany("INSERT OR IGNORE INTO unindexed VALUES (?, ?)", queued)
+    index.enqueue(db, scope, [number for number, each in new if number and each.id in to_index and each.has_text])
     for edit, proof in batch.edits:
         values = scope.number, edit.id, edit.parent, msgspec.json.encode(proof), msgspec.json.encode(edit)
         db.execute("INSERT OR IGNORE INTO edits VALUES (?, ?, ?, ?, ?)", values)
