@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from memvouch.memory import identity
 from memvouch.store import StoreError
 from memvouch.store.sql import rows, store
 from tests.support import faults
@@ -288,3 +289,21 @@ async def test_a_step_is_stored_later_if_memory_fails_once_it_has_left(proxy, mo
 
     await proxy.turn(talk.results("Ebb."), "Done.")
     assert [text for text in await proxy.texts() if "tide" not in text] == ["Slack water.", "Flood.", "Ebb.", "Done."]
+
+
+async def test_an_opening_that_was_said_often_is_not_read_each_time_and_its_first_talk_can_go_on(proxy, monkeypatch):
+    monkeypatch.setattr(identity, "OFTEN", 3)
+    # Each is then a new conversation, as if ten minutes had passed.
+    monkeypatch.setattr(identity, "RETRY_SECONDS", 0)
+    talks, real, read = [Conversation(CHAT) for _ in range(7)], identity.assign, []
+    for number, talk in enumerate(talks):
+        await proxy.say(talk, "Report on the tide.", f"It stands at {number} metres.")
+    before = await proxy.sources()
+    monkeypatch.setattr(identity, "assign", lambda *given, **named: read.append(len(given[3])) or real(*given, **named))
+
+    await proxy.say(Conversation(CHAT), "Report on the tide.", "It has turned.")
+    going_on = await proxy.say(talks[0], "And the wind?", "It is calm.")
+
+    assert read == [3, 5]
+    assert (len(before), len({each["id"] for each in await proxy.sources()})) == (14, 18)
+    assert (await proxy.receipt(going_on))["outline"]["first"] == before[0]["id"]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -153,7 +154,11 @@ class Capturer:
         scope, origin, history, reused = captured.scope, captured.origin, captured.history, len(trails)
         sources = [source for draft in drafts for source in draft.sources]
         newest = sum([len(draft.sources) for draft in drafts[: history.conversation.newest - reused]])
-        placed = await placing.place(self._store, scope, start.parent, sources, newest, origin.observed_at, appended)
+        before_reply = () if reused else takewhile(lambda draft: draft.item.role is not Role.MODEL, drafts)
+        opening = sum([len(draft.sources) for draft in before_reply])
+        placed = await placing.place(
+            self._store, scope, start.parent, sources, newest, origin.observed_at, appended, opening
+        )
         captured.new, captured.failure = placed.new, placed.failure
         if placed.realigned and not reused:
             captured.history, captured.transcript.slides = replace(history, slides=True), True

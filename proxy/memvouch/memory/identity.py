@@ -15,6 +15,9 @@ from memvouch.context.turns import RETRY_SECONDS
 from memvouch.evidence.sources import Authority, Kind, Scope, Source
 from memvouch.wire.items import Role
 
+# An opening that has been said this often is numbered by its last time, so that the earlier ones need not be read.
+OFTEN = 50
+
 
 def keyed(scope: Scope, *pieces: bytes) -> bytes:
     return blake2b(b"\0".join(pieces), key=scope.key, digest_size=16).digest()
@@ -66,11 +69,13 @@ def assign(
         elif siblings:
             parent = next((source.id for source in reversed(siblings) if source.id in followed), siblings[-1].id)
         else:
-            parent = followed[-1] if followed else source_id(scope, link, parent.encode() or b"0")
+            parent = followed[-1] if followed else next(following(scope, parent, [link]))
         yield parent
 
 
 def _opening_id(scope: Scope, link: bytes, alike: Sequence[Source]) -> str:
     """Retention may have taken some of those `alike`, so their number alone could give the id of one that is left."""
+    if len(alike) >= OFTEN:
+        return source_id(scope, link, b"again", alike[-1].id.encode())
     taken = {source.id for source in alike}
     return next(id_ for number in count(len(alike)) if (id_ := source_id(scope, link, b"%d" % number)) not in taken)

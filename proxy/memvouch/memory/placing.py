@@ -1,9 +1,11 @@
 """Places a request's sources among those of the store: gives each its id, and finds which are new."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from memvouch.context.turns import RETRY_SECONDS
 from memvouch.evidence.sources import Scope, Source, Status
 from memvouch.memory import identity
 from memvouch.memory.offload import offload
@@ -13,6 +15,8 @@ from memvouch.store import Store, StoreError
 PER_SOURCE = 32
 # As many sources as one step adds.
 FEW = 50
+# Each of its sources takes a query.
+_LONGEST_OPENING = 8
 
 
 class Placed(Struct, frozen=True):
@@ -24,18 +28,28 @@ class Placed(Struct, frozen=True):
 
 
 async def place(
-    store: Store, scope: Scope, parent: str, sources: Sequence[Source], newest: int, observed_at: float, appended: bool
+    store: Store,
+    scope: Scope,
+    parent: str,
+    sources: Sequence[Source],
+    newest: int,
+    observed_at: float,
+    appended: bool,
+    opening: int = 0,
 ) -> Placed:
     """`sources` follow `parent`, and from `newest` on were never sent before.
 
-    `appended` says that the last request ended at `parent`.
+    `appended` says that the last request ended at `parent`. The first `opening` came before any reply.
     """
     links = [source.link for source in sources]
     try:
         if appended and len(links) <= FEW:
             # An agent makes the same call with the same result again and again, and the earlier times do not matter.
             linked = await store.linked_after(scope, parent, set(links), [*identity.following(scope, parent, links)])
+        elif 0 < opening <= _LONGEST_OPENING and abs(time.time() - observed_at) < RETRY_SECONDS:
+            linked = await _linked_lately(store, scope, links, opening)
         else:
+            # An import finds its own earlier copy by the date, however far back that lies.
             linked = await store.linked(scope, set(links))
         assigned = identity.assign(scope, parent, links, linked, newest=newest, observed_at=observed_at)
         ids = await offload(PER_SOURCE * len(links), lambda: list(assigned))
@@ -50,6 +64,22 @@ async def place(
     except StoreError as error:
         return Placed(_withheld(scope, parent, sources, newest, observed_at), failure=error)
     return Placed(new, bool(ids) and ids[0] in realigned and ids[0] in stored)
+
+
+async def _linked_lately(store: Store, scope: Scope, links: Sequence[bytes], opening: int) -> list[Source]:
+    """A scheduled job opens alike thousands of times. Only the last few matter, and those that the rest follows."""
+    later = set(links[opening:])
+    linked = await store.linked(scope, later) if later else []
+    for at in reversed(range(opening)):
+        if (link := links[at]) not in later:
+            later.add(link)
+            last = await store.last_linked(scope, link, identity.OFTEN)
+            if len(last) == identity.OFTEN and opening < len(links):
+                followed = {each.parent for each in linked if each.link == links[at + 1]}
+                older = await store.sources(scope, followed.difference([each.id for each in last]))
+                linked += sorted((each for each in older if each.link == link), key=lambda each: each.observed_at)
+            linked += last
+    return linked
 
 
 def _unstored(

@@ -99,6 +99,10 @@ class Store(ABC):
     async def linked(self, scope: Scope, links: Collection[bytes]) -> list[Source]:
         """The sources with these links, oldest first and without their text."""
 
+    async def last_linked(self, scope: Scope, link: bytes, most: int) -> list[Source]:
+        """As `linked`, but only the newest `most`."""
+        return (await self.linked(scope, [link]))[-most:]
+
     async def linked_after(
         self, scope: Scope, parent: str, links: Collection[bytes], ids: Collection[str]
     ) -> list[Source]:
