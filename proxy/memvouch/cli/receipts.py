@@ -1,15 +1,14 @@
 """`memvouch receipts`: lists and shows receipts. It reads the store, so no server need be running."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Any
 
 import msgspec
 from rich.table import Table
 from rich.text import Text
 
-from memvouch.cli import stores
 from memvouch.cli.errors import CommandError, no_partition
+from memvouch.cli.stores import opened as opened
 from memvouch.cli.verbs.printing import print_json as print_json
 from memvouch.cli.verbs.printing import print_table, printable
 from memvouch.evidence.sources import Scope
@@ -17,16 +16,6 @@ from memvouch.memory.journal import TENANT
 from memvouch.receipts import exports
 from memvouch.settings import Settings
 from memvouch.store import Store, StoredReceipt
-
-
-@asynccontextmanager
-async def opened(settings: Settings) -> AsyncIterator[Store]:
-    stores.require_store(settings)
-    store = stores.open_store(settings)
-    try:
-        yield store
-    finally:
-        await store.close()
 
 
 async def show_list(settings: Settings, partition: str | None, limit: int, *, as_json: bool) -> None:

@@ -57,14 +57,11 @@ async def _has_keys(settings: Settings) -> bool:
     if settings.oauth.issuer:
         return True
     try:
-        assembly.require_store(settings)
+        stores.require_store(settings)
     except CommandError:
         return False
-    store = assembly.open_store(settings)
-    try:
+    async with stores.opened(settings) as store:
         return await KeyTables(store.sql, 0).holds_keys()
-    finally:
-        await store.close()
 
 
 def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, background: bool) -> None:

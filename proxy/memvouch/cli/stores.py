@@ -1,6 +1,7 @@
 """Which store the settings name, and the files that are kept beside it."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
@@ -57,6 +58,17 @@ def location(settings: Settings) -> str:
 def require_file(settings: Settings, instead: str) -> None:
     if is_postgres(settings):
         raise CommandError(f"the store is in PostgreSQL: {instead}")
+
+
+@asynccontextmanager
+async def opened(settings: Settings) -> AsyncIterator[Store]:
+    """One that exists already."""
+    require_store(settings)
+    store = open_store(settings)
+    try:
+        yield store
+    finally:
+        await store.close()
 
 
 def require_store(settings: Settings) -> None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from memvouch.context.history import Count, History
 from memvouch.evidence.sources import Span
-from memvouch.wire import edits, markers
+from memvouch.wire import edits, markers, rawjson
 from memvouch.wire.conversation import Conversation
 from memvouch.wire.edits import Change, Rendered
 from memvouch.wire.lazy import lazy
@@ -136,7 +136,7 @@ class View:
     @lazy
     def proof_sha256(self) -> str:
         # With ASCII keys and no numbers, sorted compact JSON is the RFC 8785 form.
-        return hashlib.sha256(msgspec.json.encode(self.proof.published(), order="sorted")).hexdigest()
+        return hashlib.sha256(rawjson.encode_sorted(self.proof.published())).hexdigest()
 
     def render(self, conversation: Conversation) -> bytes:
         if not (self.removed or self.changes):

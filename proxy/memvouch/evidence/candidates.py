@@ -56,6 +56,11 @@ class Inquiry(Struct, frozen=True, kw_only=True):
     # Other partitions that are searched too.
     also_read: Sequence[str] = ()
 
+    @property
+    def read_at(self) -> float:
+        """The time from which the query's "yesterday" is reckoned."""
+        return next(each for each in (self.asked_at, self.as_of, self.now) if each is not None)
+
     def lapse(self, source: Source) -> str:
         """Why a source does not hold at the time asked about. Then it replaces nothing either."""
         too_late = self.as_of is not None and source.observed_at > self.as_of

@@ -29,11 +29,12 @@ _BYTES_FOR_A_CHARACTER, _CHARACTERS_FOR_AN_ENTRY = 100, 4
 
 
 async def recall(job: Job, history: History, memory: Memory, keep_tokens: int) -> None:
-    size = len(history.conversation.request.body) // _BYTES_FOR_A_CHARACTER
-    position, asked = await offload(size, lambda: _question(history, job.past.length))
+    newest = sum([len(item.raw) for item in history.conversation.items[history.conversation.newest :]])
+    position, asked = await offload(newest // _BYTES_FOR_A_CHARACTER, lambda: _question(history, job.past.length))
     if reason := _why_not(job, history, asked):
         job.receipt.gate = reason
         return
+    size = len(history.conversation.request.body) // _BYTES_FOR_A_CHARACTER
     size += _CHARACTERS_FOR_AN_ENTRY * len(history.entries)
     inquiry, set_aside = await offload(size, lambda: _inquiry(job, history, memory, asked, keep_tokens))
     mode, partition, every_turns = job.options.recall, job.options.partition, memory.settings.profile.every_turns

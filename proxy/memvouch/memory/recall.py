@@ -75,8 +75,7 @@ class Recaller(Parts):
         self, partition: str, inquiry: Inquiry, set_aside: Sequence[Source] = ()
     ) -> list[Candidate] | None:
         """None if the query gives nothing to search for."""
-        asked_at = next(each for each in (inquiry.asked_at, inquiry.as_of, inquiry.now) if each is not None)
-        if not (query := Query(inquiry.query, asked_at, inquiry.before)).terms:
+        if not (query := Query(inquiry.query, inquiry.read_at, inquiry.before)).terms:
             return None
         candidates = list[Candidate]()
         for scope in await borrowing.scopes(self.journal, (partition, *inquiry.also_read)):

@@ -16,6 +16,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from memvouch.receipts import key_files
 from memvouch.receipts.key_files import KeyFileError as KeyFileError
+from memvouch.wire import rawjson
 
 VERSION = 1
 
@@ -55,13 +56,13 @@ class Signer:
         """
         unsigned = {**fields, "version": VERSION, "kind": kind, "key_id": self.key_id}
         unsigned.pop("signature", None)
-        signature = self._key.sign(msgspec.json.encode(unsigned, order="sorted"))
+        signature = self._key.sign(rawjson.encode_sorted(unsigned))
         return msgspec.json.encode({**unsigned, "signature": _encode(signature)})
 
     def sign_with_hmac(self, kind: str, fields: Mapping[str, Any]) -> bytes:
         """`hmac_sha256` covers all that the signature does but itself, and the signature covers it."""
         covered = {**fields, "version": VERSION, "kind": kind, "key_id": self.key_id}
-        mac = hmac.digest(self._secret, msgspec.json.encode(covered, order="sorted"), "sha256")
+        mac = hmac.digest(self._secret, rawjson.encode_sorted(covered), "sha256")
         return self.sign(kind, {**fields, "hmac_sha256": mac.hex()})
 
 

@@ -8,6 +8,7 @@ import msgspec
 from memvouch.receipts import merkle
 from memvouch.receipts.merkle import Frontier, Span
 from memvouch.store.ledger import Entry, Leaf, Log
+from memvouch.wire import rawjson
 
 _HASH = 32
 # Hashing and writing this much takes a millisecond or two, which is how long a request may be kept waiting.
@@ -17,7 +18,7 @@ _BATCH, _LARGEST_INLINE = 100, 200_000
 def leaf_of(signed: bytes) -> bytes:
     """The hash of a stored entry's leaf. As in `Signer.sign`, sorted compact JSON is the RFC 8785 form."""
     try:
-        return merkle.leaf_hash(msgspec.json.encode(msgspec.json.decode(signed), order="sorted"))
+        return merkle.leaf_hash(rawjson.encode_sorted(msgspec.json.decode(signed)))
     except (ValueError, RecursionError):
         # It was damaged before it reached the tree. It still takes its place, where a check will find it.
         return merkle.leaf_hash(signed)

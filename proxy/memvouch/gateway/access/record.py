@@ -7,6 +7,7 @@ from memvouch.memory import identity
 from memvouch.memory.entries import CHANGE, TENANT_WIDE
 from memvouch.memory.journal import SAVE_PATIENCE
 from memvouch.memory.service import Memory
+from memvouch.wire import rawjson
 
 # Replicas may differ in these, and `database` may hold a password.
 _OF_ONE_REPLICA = frozenset({"host", "port", "data", "database", "workers", "tokenizer_dir", "master_key_file"})
@@ -22,7 +23,7 @@ async def enter_settings(memory: Memory) -> None:
     """If they differ from the last start's. As keyed hashes, since settings name partitions. Raises StoreError."""
     scope, values = await memory.journal.scope(TENANT_WIDE, SAVE_PATIENCE), msgspec.to_builtins(memory.settings)
     hashes = {
-        name: identity.keyed(scope, b"setting", msgspec.json.encode(value, order="sorted")).hex()[:16]
+        name: identity.keyed(scope, b"setting", rawjson.encode_sorted(value)).hex()[:16]
         for name, value in values.items()
         if name not in _OF_ONE_REPLICA
     }

@@ -51,7 +51,7 @@ class Round:
             self._entries.append(entry)
 
     def prompt(self, inquiry: Inquiry, searched: Sequence[str], *, may_search: bool) -> dict[str, Any]:
-        asked_at = next(each for each in (inquiry.asked_at, inquiry.as_of, inquiry.now) if each is not None)
+        asked_at = inquiry.read_at
         before = [_shortened(turn, _TURN_CHARACTERS) for turn in inquiry.before[-_TURNS:]]
         return {
             "candidates": self._entries,
