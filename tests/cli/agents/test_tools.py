@@ -126,6 +126,12 @@ def test_aiders_files_outrank_the_environment_and_its_other_variables_are_kept(m
     assert {f"OPENAI_BASE_URL={OURS}/v1", f"ANTHROPIC_API_BASE={OURS}"} < set(words)
 
 
+def test_aiders_env_file_may_begin_with_a_tilde(machine):
+    machine.write("shop/~office.env", f"OPENAI_API_BASE={ONE}\n")
+
+    assert machine.urls("aider", "--env-file", "~office.env")["openai"] == ONE
+
+
 def test_each_of_opencodes_providers_that_is_in_use_is_routed(machine):
     machine.write(".local/share/opencode/auth.json", {"anthropic": {"type": "api"}, "openai": {"type": "oauth"}})
     office = '"office": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "{env:GATE}", "timeout": {env:T}},}'

@@ -209,3 +209,15 @@ async def test_a_gzip_bomb_is_refused_before_it_is_unpacked(operator, keys):
     result = await operator.verify(gzip.compress(bytes(1 << 20)) * 1024, keys)
 
     assert "200 times its size" in result.stderr
+
+
+async def test_a_name_that_begins_with_a_tilde_and_is_no_home_folder_is_a_file(
+    operator, keys, run, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(operator.proxy.data / "hmac-secret", "~secret.txt")
+    await operator.output("ledger", "export", "--output", "~ledger.jsonl")
+
+    result = await run("verify", "~ledger.jsonl", "--keys", operator.file(keys), "--hmac-secret", "~secret.txt")
+
+    assert result.stdout.startswith("7 entries verified, 1 by HMAC too.")

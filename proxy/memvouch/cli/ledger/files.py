@@ -22,6 +22,11 @@ OnProgress = Callable[[int, int], None]
 _BLANK = " \t\r\n\ufeff\x1a"
 
 
+def expanded(name: str) -> Path:
+    """As in a shell, `~draft.json` is a file if no user has that name. pathlib would raise."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 @contextmanager
 def progress(doing: str, *, hidden: bool = False) -> Iterator[OnProgress]:
     """A bar on standard error, if that is a terminal."""
@@ -60,7 +65,7 @@ def written(name: str | None) -> Iterator[IO[bytes]]:
         if name is None or name == "-":
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
-        elif (path := Path(name).expanduser().resolve()).exists() and not path.is_file():
+        elif (path := expanded(name).resolve()).exists() and not path.is_file():
             with path.open("wb") as file:
                 yield file
         else:
@@ -80,7 +85,7 @@ def written(name: str | None) -> Iterator[IO[bytes]]:
 
 def _lines(name: str, on_progress: OnProgress | None) -> Iterator[str]:
     try:
-        with Path(name).expanduser().open("rb") as file:
+        with expanded(name).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             plain = unpacking.plain(file)
             encoding = json.detect_encoding(plain.peek(4)[:4])

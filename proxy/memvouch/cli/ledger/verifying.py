@@ -1,6 +1,5 @@
 """`memvouch verify`: checks a file. It reads no settings and opens no store."""
 
-from pathlib import Path
 from typing import Any
 
 from memvouch.cli.errors import CommandError
@@ -16,7 +15,7 @@ _ED25519_BYTES = 32
 
 def verify(name: str, jwks: str, earlier: str | None, secret: str | None, *, as_json: bool) -> None:
     trusted, checkpoint = _public_keys(jwks), None if earlier is None else _checkpoint(earlier)
-    hmac_secret = b"" if secret is None else key_files.hmac_secret(Path(secret).expanduser())
+    hmac_secret = b"" if secret is None else key_files.hmac_secret(files.expanded(secret))
     try:
         with files.progress("Verifying") as on_progress:
             report = audit.verify(files.records(name, on_progress), trusted, checkpoint, hmac_secret)

@@ -1,8 +1,8 @@
 """Aider. Its `.env` files outrank the environment, and `--set-env` outranks them. It has no MCP client."""
 
 import io
+import os
 import re
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -35,7 +35,9 @@ class Aider(Tool):
             return reading.last(self.words, f"--{name}") or found.get(variable, ("",))[0] or text(config.get(name))
 
         files = [self.home / ".aider/oauth-keys.env", *(folder / ".env" for folder in folders)]
-        for path in (*files, self.directory / Path(option("env-file") or ".env").expanduser()):
+        # pathlib would raise for a `~name` that is no user's.
+        own = os.path.expanduser(option("env-file") or ".env")  # noqa: PTH111
+        for path in (*files, self.directory / own):
             found |= {name: (value, str(path)) for name, value in reading.table(path, _dotenv).items() if value}
         # A `--set-env` of ours hides those of its settings, so they are given again.
         given = [flag.value for flag in reading.flags(self.words, "--set-env")]
