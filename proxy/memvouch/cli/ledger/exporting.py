@@ -10,6 +10,7 @@ from typing import Any
 from memvouch.cli import receipts
 from memvouch.cli.errors import CommandError
 from memvouch.cli.ledger import files, keys
+from memvouch.cli.verbs.printing import counted
 from memvouch.receipts import exports
 from memvouch.receipts.spreadsheet import COLUMNS, row
 from memvouch.settings import Settings
@@ -29,7 +30,7 @@ async def ledger(settings: Settings, output: str | None) -> None:
     if whole < size:
         raise CommandError(f"the store has lost {size - whole:,} of {size:,} entries; the export shows which")
     if output:
-        print(f"Wrote {size:,} {'entry' if size == 1 else 'entries'} to {output}.", file=sys.stderr)
+        print(f"Wrote {counted(size, 'entry', 'entries')} to {output}.", file=sys.stderr)
 
 
 async def receipt(settings: Settings, id_: str, output: str | None) -> None:

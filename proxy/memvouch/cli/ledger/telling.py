@@ -37,7 +37,7 @@ def _line(finding: Finding) -> str:
 
 
 def _summary(report: Report) -> str:
-    said = f"{report.entries:,} {'entry' if report.entries == 1 else 'entries'} verified"
+    said = f"{counted(report.entries, 'entry', 'entries')} verified"
     said += f", {report.hmacs:,} by HMAC too." if report.hmacs else "."
     if now := report.checkpoint:
         said = f"{said} " * bool(report.entries or not report.extends)

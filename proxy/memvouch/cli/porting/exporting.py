@@ -8,7 +8,7 @@ from typing import IO
 
 from rich.progress import Progress
 
-from memvouch.cli.errors import CommandError
+from memvouch.cli.errors import CommandError, no_partition
 from memvouch.cli.porting import lines, markdown, outputs, settling
 from memvouch.cli.receipts import print_json
 from memvouch.cli.verbs import access, printing
@@ -60,7 +60,7 @@ async def _scopes(memory: Memory, partition: str | None) -> list[Scope]:
     if partition is None:
         return [scope for scope in await memory.store.scopes(memory.actor.tenant) if await _holds_any(memory, scope)]
     if not (scope := await memory.journal.find_scope(partition)):
-        raise CommandError(f"there is no partition {partition!r}; `memvouch status` lists them")
+        raise no_partition(partition)
     return [scope]
 
 

@@ -53,8 +53,8 @@ def heading(source: Source) -> str:
     return f"{line(source.id)}  {iso_time(source.observed_at)[:10]}  {what}{topic}  {borrowed.remark(source)}".rstrip()
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
 
 
 def dollars(amount: Decimal | str) -> str:
