@@ -418,3 +418,13 @@ async def test_shares_are_of_all_requests_and_what_is_unknown_is_no_zero(page, p
     await page.route("**/v1/requests/rcpt_*", lambda route: route.fulfill(json=found), times=1)
     await visit(page, proxy, f"request/{proxy.folded['id']}")
     await expect(page.locator(".tile", has_text="Cache hit rate").locator("strong")).to_have_text("\N{EN DASH}")
+
+
+async def test_a_time_in_another_year_says_which(page, proxy):
+    await proxy.remember("The old pier was closed.", partition="years", observed_at="2019-06-15T12:00:00Z")
+    await proxy.remember("The new pier is open.", partition="years")
+    await visit(page, proxy, "memory?partition=years")
+    await expect(page.locator("tr", has_text="old pier")).to_contain_text("2019")
+    await expect(page.locator("tr", has_text="new pier")).not_to_contain_text(re.compile(r"\d{4}"))
+    await press(page, "The old pier was closed.")
+    await expect(page.locator("dt:text-is('Said') + dd")).to_contain_text("2019")

@@ -5,6 +5,9 @@ const known = (format) => (value) =>
   value === null || value === undefined ? UNKNOWN : format(value).replace(/^-/, "−");
 const number = (options) => new Intl.NumberFormat("en", { signDisplay: "negative", ...options }).format;
 const dated = (options) => known((time) => new Date(time).toLocaleString(undefined, options));
+const isThisYear = (time) => new Date(time).getFullYear() === new Date().getFullYear();
+/** An import may be years old, and an expiry years away. */
+const timed = (options) => (time) => dated(isThisYear(time) ? options : { year: "numeric", ...options })(time);
 const dollars = (options) => number({ style: "currency", currency: "USD", ...options });
 const [cents, slivers] = [dollars({}), dollars({ maximumSignificantDigits: 2 })];
 const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
@@ -26,8 +29,8 @@ export const clock = dated(CLOCK);
 export const day = dated(DAY);
 export const utcDay = dated({ ...DAY, timeZone: "UTC" });
 export const date = dated({ year: "numeric", ...DAY });
-export const minute = dated({ ...DAY, ...CLOCK });
-export const moment = dated({ ...DAY, ...CLOCK, second: "2-digit" });
+export const minute = timed({ ...DAY, ...CLOCK });
+export const moment = timed({ ...DAY, ...CLOCK, second: "2-digit" });
 
 export const spaced = (word) => word.replaceAll("_", " ");
 export const saving = (cost) => (cost ? cost.baseline - cost.spent : null);
