@@ -50,10 +50,9 @@ export const legend = (entries) =>
   );
 
 /** Each part is a tone and a share from 0 to 1. */
-export const meter = (parts, kind) =>
+export const meter = (parts) =>
   h(
     "span.meter",
-    { class: kind },
     parts.map(([tone, part]) => h(`i.${tone}`, { style: { width: `${100 * part}%` } })),
   );
 

@@ -1,5 +1,5 @@
 import { fill, h } from "../lib/dom.js";
-import { millis, moment, money, saving, spaced, whole } from "../lib/format.js";
+import { millis, moment, money, saving, spaced, UNKNOWN, whole } from "../lib/format.js";
 import { pagedTable, rowOf } from "../lib/lists.js";
 import { every, to } from "../lib/place.js";
 import { badge, button, card, chip, clip, empty, heading, legend, meter, segments, signed } from "../lib/ui.js";
@@ -23,7 +23,7 @@ const column = (name, kind, cell) => ({ name, kind, cell: ({ receipt, partition 
 const COLUMNS = [
   column("Time", "", ({ id, time }) => h("a.opener", { href: to(`request/${id}`) }, moment(time))),
   column("Partition", "optional", (_, partition) => partitionName(partition)),
-  column("Model", "optional", ({ model }) => clip(model ?? "–")),
+  column("Model", "optional", ({ model }) => clip(model ?? UNKNOWN)),
   column("State", "", (each) => (hasFailed(each) ? badge(spaced(each.outcome), "red") : label(each.state))),
   column("Gate", "optional muted", ({ gate }) => spaced(gate)),
   column("Parts", "optional", shape),

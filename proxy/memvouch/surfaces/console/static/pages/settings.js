@@ -3,6 +3,7 @@ import { h } from "../lib/dom.js";
 import { spaced } from "../lib/format.js";
 import { reload } from "../lib/place.js";
 import { card, confirmed, form, heading, note, notice, select, submit, toast } from "../lib/ui.js";
+import { DEPTHS, LANE_POLICIES } from "../parts/labels.js";
 
 const RELAYED =
   "These are the gateway's settings. Requests through this local proxy take their modes, budgets and folding from its own.";
@@ -19,12 +20,8 @@ const SECTIONS = {
       "Evidence for the question, the profile, both (full), or none.",
       ["query", "profile", "full", "off"],
     ],
-    depth: ["Depth", "Deep asks the review model, if one is configured.", ["fast", "deep"]],
-    lane_policy: [
-      "Lane policy",
-      "How saved notes rank against captured text.",
-      ["explicit_first", "blended", "observed_only"],
-    ],
+    depth: ["Depth", "Deep asks the review model, if one is configured.", DEPTHS],
+    lane_policy: ["Lane policy", "How saved notes rank against captured text.", LANE_POLICIES],
     recall_tokens: ["Budget for evidence", "The most tokens added for one question.", TOKENS],
     profile_tokens: ["Budget for the profile", "In tokens.", TOKENS],
   },

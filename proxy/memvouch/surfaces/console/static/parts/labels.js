@@ -20,6 +20,9 @@ export const partitionName = (name) => (name === null ? h("span.muted", "(purged
 export const hasFailed = ({ outcome }) => !["complete", "background"].includes(outcome);
 export const isFold = ({ state, fold }) => state.startsWith("folded") || fold === "overflow";
 
+export const LANE_POLICIES = ["explicit_first", "blended", "observed_only"];
+export const DEPTHS = ["fast", "deep"];
+
 /** The parts of a request, in the order in which they are listed. */
 export const PARTS = {
   instructions: { name: "Instructions and tools", tone: "slate" },

@@ -1,10 +1,10 @@
 import { fill, h } from "../../lib/dom.js";
 import { percent, spaced } from "../../lib/format.js";
 import { badge, card, empty, form, meter, note, notice, select, submit } from "../../lib/ui.js";
-import { label } from "../../parts/labels.js";
+import { DEPTHS, label, LANE_POLICIES } from "../../parts/labels.js";
 import { provenance, withPast } from "../../parts/source.js";
 
-const POLICIES = ["explicit_first", "blended", "observed_only"].map((each) => [each, spaced(each)]);
+const choices = (usual, words) => [["", usual], ...words.map((each) => [each, spaced(each)])];
 // A question may be private, so it stays out of the address and the browser's history.
 let last = {};
 addEventListener("signedout", () => (last = {}));
@@ -80,18 +80,10 @@ export default async function search({ api }) {
         h("input.grow", { ...query, "aria-label": "Question" }),
         select(
           { name: "lane_policy", "aria-label": "Lane policy" },
-          [["", "Usual lane policy"], ...POLICIES],
+          choices("Usual lane policy", LANE_POLICIES),
           asked.lane_policy,
         ),
-        select(
-          { name: "depth", "aria-label": "Depth" },
-          [
-            ["", "Usual depth"],
-            ["fast", "fast"],
-            ["deep", "deep"],
-          ],
-          asked.depth,
-        ),
+        select({ name: "depth", "aria-label": "Depth" }, choices("Usual depth", DEPTHS), asked.depth),
         h("label.row.muted", "As of", h("input", { name: "as_of", type: "date", value: asked.as_of })),
         submit("Search"),
       ),
