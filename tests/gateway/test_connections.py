@@ -3,14 +3,18 @@
 import asyncio
 import re
 import socket
+import ssl
+import threading
 from contextlib import suppress
 
 import aiohttp
 import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 from yarl import URL
 
+from memvouch.cli import serve
 from memvouch.gateway import connections
 from memvouch.gateway.connections import Connections
 from memvouch.gateway.incoming import Incoming
@@ -260,3 +264,39 @@ def test_an_answer_reads_the_same_wherever_its_bytes_are_cut(framed, sizes):
         is_reusable, at = answer.take(framed[at : at + (size := sizes[at % len(sizes)])]), at + size
 
     assert (is_reusable, answer.status, answer.read_nowait(), len(answer.headers)) == (True, 200, b"hello", 1)
+
+
+def test_a_slow_reader_gets_all_that_came_over_tls_before_the_provider_hung_up():
+    """On the server's own event loop, and from a provider that leaves without a word, as many do."""
+    authority, serving, trusting = (
+        trustme.CA(),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+    )
+    authority.issue_cert("127.0.0.1").configure_cert(serving)
+    authority.configure_trust(trusting)
+    is_full, client = threading.Event(), Connections(trusting)
+
+    def provide(listener):
+        with serving.wrap_socket(listener.accept()[0], server_side=True) as connection:
+            while not connection.recv(1000).endswith(b"{}"):
+                pass
+            connection.sendall(OK + b"\r\n" + b"a" * 300_000)
+            is_full.wait(10)
+            connection.sendall(b"b" * 20_000)
+
+    async def read_late(listener):
+        providing = asyncio.create_task(asyncio.to_thread(provide, listener))
+        answer = await client.post(URL(f"https://127.0.0.1:{listener.getsockname()[1]}"), {}, b"{}")
+        await asyncio.sleep(0.1)
+        is_full.set()
+        await providing
+        await asyncio.sleep(0.1)
+        bodies.append(await body_of(answer))
+        client.close()
+
+    bodies = []
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        serve.run(read_late(listener))
+
+    assert [(body.count(b"a"), body.count(b"b")) for body in bodies] == [(300_000, 20_000)]

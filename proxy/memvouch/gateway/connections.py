@@ -28,15 +28,17 @@ _Origin = tuple[str, str | None, int | None]
 
 
 class _Connection(asyncio.Protocol):
+    # With TLS, `transport` encrypts and `wire` is the socket beneath. Reading is paused there, since uvloop drops
+    # what it has not yet decrypted if the provider hangs up meanwhile.
     transport: asyncio.Transport
+    wire: asyncio.Transport
 
     def __init__(self, idle: dict["_Connection", None], open_: set["_Connection"]) -> None:
         self._idle, self._open, self.used_at = idle, open_, time.monotonic()
         self.answer: Incoming | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self.transport = cast(asyncio.Transport, transport)
-        self._open.add(self)
+        self.transport = self.wire = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
         self.used_at = time.monotonic()
@@ -57,9 +59,14 @@ class _Connection(asyncio.Protocol):
 
     def close(self, cause: aiohttp.ClientError | None = None) -> None:
         self._idle.pop(self, None)
+        self._open.discard(self)
         if self.answer:
             self.answer.broken(cause or aiohttp.ClientConnectionError("memvouch is stopping"))
-        self.transport.abort()
+        self.wire.abort()
+
+    @property
+    def is_closing(self) -> bool:
+        return self.wire.is_closing() or self.transport.is_closing()
 
 
 class Connections:
@@ -75,10 +82,10 @@ class Connections:
         """Returns once the answer's headers are there. Raises OSError or aiohttp.ClientError."""
         head, origin = _head(url, headers, len(body)), (url.scheme, url.raw_host, url.port)
         connection = self._reusable(origin) or await self._connect(origin)
-        answer = connection.answer = Incoming(connection.transport)
+        answer = connection.answer = Incoming(connection.wire)
         connection.used_at = time.monotonic()
         try:
-            if connection.transport.is_closing():
+            if connection.is_closing:
                 answer.disconnected(in_good_order=False)
             else:
                 connection.transport.writelines((head, body))
@@ -92,7 +99,7 @@ class Connections:
         idle = self._idle.get(origin)
         while idle:
             connection, _ = idle.popitem()
-            if time.monotonic() - connection.used_at < IDLE_SECONDS and not connection.transport.is_closing():
+            if time.monotonic() - connection.used_at < IDLE_SECONDS and not connection.is_closing:
                 return connection
             connection.close()
         return None
@@ -104,10 +111,13 @@ class Connections:
         addresses = await self._addresses_of(origin)
         async with asyncio.timeout(CONNECT_SECONDS):
             made = await aiohappyeyeballs.start_connection(addresses, happy_eyeballs_delay=_NEXT_ADDRESS_SECONDS)
-            name = (host or "").rstrip(".") if tls else None
-            _, connection = await loop.create_connection(
-                lambda: _Connection(idle, self._open), sock=made, ssl=tls, server_hostname=name
-            )
+            wire, connection = await loop.create_connection(lambda: _Connection(idle, self._open), sock=made)
+            if tls and not connection.is_closing:
+                secured = await loop.start_tls(wire, connection, tls, server_hostname=(host or "").rstrip("."))
+                if not secured:
+                    raise aiohttp.ServerDisconnectedError
+                connection.transport = secured
+        self._open.add(connection)
         return connection
 
     async def _context(self) -> ssl.SSLContext:
