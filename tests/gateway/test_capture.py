@@ -5,10 +5,13 @@ import json
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
+from memvouch.evidence.sources import Scope
 from memvouch.memory import identity
 from memvouch.store import StoreError
 from memvouch.store.sql import rows, store
+from tests.evidence.samples import source
 from tests.support import faults
 from tests.support.conversations import Conversation, extends, long_chat, long_loop, prose
 from tests.support.prompts import CHAT, MESSAGES, RESPONSES, strings
@@ -294,7 +297,7 @@ async def test_a_step_is_stored_later_if_memory_fails_once_it_has_left(proxy, mo
 async def test_an_opening_that_was_said_often_is_not_read_each_time_and_its_first_talk_can_go_on(proxy, monkeypatch):
     monkeypatch.setattr(identity, "OFTEN", 3)
     # Each is then a new conversation, as if ten minutes had passed.
-    monkeypatch.setattr(identity, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(identity, "RETRY_SECONDS", 1e-6)
     talks, real, read = [Conversation(CHAT) for _ in range(7)], identity.assign, []
     for number, talk in enumerate(talks):
         await proxy.say(talk, "Report on the tide.", f"It stands at {number} metres.")
@@ -307,3 +310,12 @@ async def test_an_opening_that_was_said_often_is_not_read_each_time_and_its_firs
     assert read == [3, 5]
     assert (len(before), len({each["id"] for each in await proxy.sources()})) == (14, 18)
     assert (await proxy.receipt(going_on))["outline"]["first"] == before[0]["id"]
+
+
+def test_an_old_opening_that_an_import_has_put_last_does_not_give_its_followers_id_again():
+    scope, old = Scope(1, "local", "yard", b"key"), [replace(source("Hi"), link=b"hi")] * identity.OFTEN
+
+    def opened(hour):
+        return next(identity.assign(scope, "", [b"hi"], old, newest=0, observed_at=old[0].observed_at + hour * 3600))
+
+    assert opened(1) == opened(1) != opened(2)

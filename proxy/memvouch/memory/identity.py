@@ -65,7 +65,7 @@ def assign(
         if not parent and at >= newest:
             # The same opening at another time is another conversation.
             siblings = [source for source in siblings if abs(source.observed_at - observed_at) < RETRY_SECONDS]
-            parent = siblings[-1].id if siblings else _opening_id(scope, link, by_link[link])
+            parent = siblings[-1].id if siblings else _opening_id(scope, link, by_link[link], observed_at)
         elif siblings:
             parent = next((source.id for source in reversed(siblings) if source.id in followed), siblings[-1].id)
         else:
@@ -73,9 +73,10 @@ def assign(
         yield parent
 
 
-def _opening_id(scope: Scope, link: bytes, alike: Sequence[Source]) -> str:
+def _opening_id(scope: Scope, link: bytes, alike: Sequence[Source], observed_at: float) -> str:
     """Retention may have taken some of those `alike`, so their number alone could give the id of one that is left."""
     if len(alike) >= OFTEN:
-        return source_id(scope, link, b"again", alike[-1].id.encode())
+        # An import may have put an old one last, which has been followed before.
+        return source_id(scope, link, b"again %d" % (observed_at // RETRY_SECONDS), alike[-1].id.encode())
     taken = {source.id for source in alike}
     return next(id_ for number in count(len(alike)) if (id_ := source_id(scope, link, b"%d" % number)) not in taken)

@@ -76,6 +76,9 @@ async def _linked_lately(store: Store, scope: Scope, links: Sequence[bytes], ope
             last = await store.last_linked(scope, link, identity.OFTEN)
             if len(last) == identity.OFTEN and opening < len(links):
                 followed = {each.parent for each in linked if each.link == links[at + 1]}
+                if len(followed) > identity.OFTEN:
+                    linked += await store.linked(scope, [link])
+                    continue
                 older = await store.sources(scope, followed.difference([each.id for each in last]))
                 linked += sorted((each for each in older if each.link == link), key=lambda each: each.observed_at)
             linked += last
