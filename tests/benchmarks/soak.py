@@ -4,7 +4,7 @@
 
 docs/benchmarks.md says what the traffic is. It prints a line of JSON each minute, and a summary. Ctrl-C ends the
 traffic early and still gives the summary. It fails if a receipt or an answer is wrong, if anything is left open,
-if the server takes 300 MB, or if its memory still rises in the last third of a run of 20 minutes or more.
+if the server takes 300 MB, or if what it has allocated still rises in the last third of a run of 20 minutes or more.
 """
 
 import argparse
@@ -144,30 +144,30 @@ def last_rise(resident):
     return statistics.median(slopes or [0])
 
 
-def memory_faults(resident):
+def memory_faults(resident, allocated=None):
     is_judged = max(resident) >= JUDGED_FROM_MINUTES
     return {
         f"memory reached {MOST_MB} MB": int(max(resident.values()) >= MOST_MB),
-        "memory did not level off": int(is_judged and last_rise(resident) > MOST_MB_A_MINUTE),
+        "memory did not level off": int(is_judged and last_rise(allocated or resident) > MOST_MB_A_MINUTE),
     }
 
 
 async def main(arguments):
     async with watched(Failing()) as proxy:
-        traffic, stop, sent, minute, resident = Traffic(proxy), asyncio.Event(), 0, 0, {}
+        traffic, stop, sent, minute, samples = Traffic(proxy), asyncio.Event(), 0, 0, {}
         asyncio.get_running_loop().add_signal_handler(signal.SIGINT, stop.set)
         idle, began = await proxy.vitals(), time.monotonic()
         async with asyncio.TaskGroup() as group:
             while (seconds := time.monotonic() - began) < arguments.minutes * 60 and not stop.is_set():
-                if seconds >= len(resident) * SAMPLE_SECONDS:
-                    resident[seconds / 60] = (await proxy.vitals())["resident_mb"]
+                if seconds >= len(samples) * SAMPLE_SECONDS:
+                    samples[seconds / 60] = await proxy.vitals()
                 if seconds >= minute * 60:
                     print(json.dumps({"minute": minute, "requests": sent} | await proxy.vitals()), flush=True)
                     minute += 1
                 group.create_task(traffic.send_one(f"{arguments.seed}-{sent}"))
                 sent += 1
                 await asyncio.sleep(began + sent / arguments.rate - time.monotonic())
-            resident[seconds / 60] = (last := await proxy.vitals())["resident_mb"]
+            samples[seconds / 60] = last = await proxy.vitals()
             print(json.dumps({"minute": round(seconds / 60, 1), "requests": sent} | last), flush=True)
         await asyncio.sleep(QUIET_SECONDS)
         quiet, faults = await proxy.vitals(), traffic.faults
@@ -175,9 +175,13 @@ async def main(arguments):
             faults[f"{name} left over"] += max(0, quiet[name] - idle[name])
         outcomes = await traffic.check_receipts()
         faults.update(proxy.complaints())
-        faults.update(memory_faults(resident))
+        resident, allocated = (
+            {at: each[f"{name}_mb"] for at, each in samples.items()} for name in ("resident", "allocated")
+        )
+        faults.update(memory_faults(resident, allocated))
         summary = {"requests": sent, "fates": traffic.fates, "receipts": outcomes.total(), "outcomes": outcomes}
         summary |= {"most_mb": max(resident.values()), "last_rise_mb_a_minute": round(last_rise(resident), 2)}
+        summary["of_which_allocated"] = round(last_rise(allocated), 2)
         print(json.dumps(summary | {"before": idle, "after": quiet, "faults": +faults}))
         return bool(+faults)
 

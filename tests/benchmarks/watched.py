@@ -84,9 +84,11 @@ def _report(*_):
     for each in Path("/proc/self/fd").iterdir():
         with suppress(FileNotFoundError):
             files.append(str(each.readlink()))
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    _, pages, of_files, *_ = map(int, Path("/proc/self/statm").read_text().split())
     vitals = {
         "resident_mb": round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1),
+        # The system takes the pages of libraries away and maps them again, whatever the process does.
+        "allocated_mb": round((pages - of_files) * os.sysconf("SC_PAGE_SIZE") / 1e6, 1),
         "sockets": sum(each.startswith("socket:") for each in files),
         "open_files": len(files),
         "threads": len(list(Path("/proc/self/task").iterdir())),
