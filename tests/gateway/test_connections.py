@@ -18,8 +18,11 @@ from memvouch.cli import serve
 from memvouch.gateway import connections
 from memvouch.gateway.connections import Connections
 from memvouch.gateway.incoming import Incoming
+from memvouch.surfaces import front
+from memvouch.wire import conversation as wire
 from tests.support.conversations import Conversation
 from tests.support.prompts import CHAT
+from tests.wire import test_answers
 
 OK = b"HTTP/1.1 200 OK\r\n"
 SIZED = OK + b"Content-Length: 5\r\n\r\nhello"
@@ -189,6 +192,22 @@ async def test_what_is_no_answer_is_a_502_that_says_so(server, start_proxy, piec
 
     assert (answer.status, (await proxy.receipt(answer))["outcome"]) == (502, "upstream_unreachable")
     assert cause in answer.json["error"]["message"]
+
+
+@pytest.mark.parametrize("busy", [False, True])
+async def test_only_a_busy_worker_sends_a_finished_stream_in_one_piece(server, start_proxy, monkeypatch, busy):
+    monkeypatch.setattr(front, "BEGUN_AT_ONCE", 0 if busy else 1)
+    proxy, events = (
+        await start_proxy(openai=str(server.url.origin())),
+        test_answers.sse(test_answers.STREAMS[wire.CHAT]),
+    )
+    head = CHUNKED.replace(OK, OK + b"Content-Type: text/event-stream\r\n")
+    server.script.append([head + b"%x\r\n%s\r\n0\r\n\r\n" % (len(events), events)])
+
+    answer = await proxy.send(Conversation(CHAT, stream=True).user("Hello."))
+
+    assert (answer.raw, "Content-Length" in answer.headers) == (events, busy)
+    assert (await proxy.receipt(answer))["outcome"] == "complete"
 
 
 async def test_an_upstream_that_speaks_no_tls_is_named_so(start_proxy, provider):

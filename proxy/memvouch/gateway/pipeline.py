@@ -132,7 +132,8 @@ class _Trip:
             raise
         job.receipt.status = answer.status
         listener = relay.Listener(protocol, answer, self._escort.tap if self._escort else None)
-        return await relay.relay(self._leg.request, answer, _headers(job.receipt), listener, self._answered, head)
+        own = _headers(job.receipt)
+        return await relay.relay(self._leg.request, answer, own, listener, self._answered, head, busy=report.busy)
 
     async def _edit(self) -> None:
         if self._escort:

@@ -76,14 +76,17 @@ async def relay(
     listener: Listener,
     conclude: Conclude,
     already_read: bytes = b"",
+    *,
+    busy: bool = False,
 ) -> web.StreamResponse:
     """Calls `conclude` once, whatever happens, and before the client can have the answer's last byte.
 
-    If that raises RefusalError, the client does not get the whole answer.
+    If that raises RefusalError, the client does not get the whole answer. A `busy` worker sends a stream that has
+    already ended in one piece, since any turn of its loop takes longer than the receipt does.
     """
     headers = upstreams.end_to_end(answer.headers)
     headers.update(own_headers)
-    if is_stream(answer):
+    if is_events := is_stream(answer):
         headers["X-Accel-Buffering"] = "no"
     content, left = answer.content, answer.content_length
     concluding: asyncio.Task[None] | None = None
@@ -104,8 +107,8 @@ async def relay(
         await asyncio.shield(concluding)
 
     try:
-        is_events = is_stream(answer) and answer.status == 200
-        if content.is_eof() and not content.exception() and not is_events:
+        is_events &= answer.status == 200
+        if content.is_eof() and not content.exception() and (busy or not is_events):
             body = already_read + content.read_nowait()
             listener.feed(body)
             await conclude_once()

@@ -29,6 +29,8 @@ class Report:
         self.route, self.upstream, self.status, self.refusal = "unknown", "", 499, ""
         self.receipt: Receipt | None = None
         self.added, self.caller = 0.0, ""
+        # Many others were under way when it came.
+        self.busy = False
 
     def prepared(self) -> None:
         self.added = time.perf_counter() - self.started

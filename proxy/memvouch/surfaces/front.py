@@ -19,7 +19,7 @@ from memvouch.gateway.pipeline import Pipeline, error_shape
 from memvouch.gateway.remote import forwarding
 from memvouch.gateway.remote.memory import RemoteMemory
 from memvouch.gateway.routes import Route
-from memvouch.gateway.shedding import Room, hurry
+from memvouch.gateway.shedding import BEGUN_AT_ONCE, Room, hurry
 from memvouch.gateway.telemetry import Report, Telemetry
 from memvouch.gateway.tls import TrustedProxies
 from memvouch.gateway.upstreams import Upstreams
@@ -97,7 +97,7 @@ class Front:
             hurry(request.content)
             await self._room.wait_for_turn()
             caller = await self._access.admit(request, route, takes_tokens=report.route == "mcp")
-            report.caller = caller.id
+            report.caller, report.busy = caller.id, self._room.requests > BEGUN_AT_ONCE
             await _ask_for_body(request, route)
             own = await self._surfaces_for(request, route, report.route, caller)
             if report.route not in _INTEGRATION_PATHS:
