@@ -1,6 +1,7 @@
 """A conversation's history, with what memory knows about each item."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from memvouch.wire.conversation import Conversation
 from memvouch.wire.items import Item, Role
 
 Count = Callable[[str], int]
+_KIND = attrgetter("kind")
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -31,7 +33,7 @@ class Entry(Struct, frozen=True, gc=False):
     @property
     def continues_step(self) -> bool:
         """A tool's result, whether native or handed back as a user message."""
-        return self.item.role is Role.TOOL or any(source.kind is Kind.OUTPUT for source in self.sources)
+        return self.item.role is Role.TOOL or Kind.OUTPUT in map(_KIND, self.sources)
 
 
 class History(Struct, frozen=True):
@@ -49,7 +51,7 @@ class History(Struct, frozen=True):
     @property
     def has_steps(self) -> bool:
         """Whether it is an agent's, and not a plain chat."""
-        return any(entry.continues_step for entry in self.entries)
+        return any(map(attrgetter("continues_step"), reversed(self.entries)))
 
     def tokens_between(self, start: int, end: int) -> int:
         first = self.entries[start]

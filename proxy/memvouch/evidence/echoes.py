@@ -15,7 +15,7 @@ _OPENING = re.compile(rf"\{{{_SPACE}{_QUOTE}about{_QUOTE}:{_SPACE}{_QUOTE}{re.es
 
 def strip(text: str) -> str:
     """A result that cannot be read to its end, since it was cut or spelt another way, takes the rest with it."""
-    if _SIGN not in (text := fence.strip(text)):
+    if "memvouch" not in text or _SIGN not in (text := fence.strip(text)):
         return text
     pieces, at = [], 0
     while opening := _OPENING.search(text, at):

@@ -153,18 +153,23 @@ def end_to_end(headers: Mapping[str, str]) -> Headers:
 
 def request_headers(sent: Mapping[str, str]) -> Headers:
     headers = end_to_end(sent)
-    offers = _listed(headers, "accept-encoding")
+    offered = ",".join(headers.getall("accept-encoding", ()))
     for name in _NOT_FORWARDED:
         headers.popall(name, None)
-    # The answer is relayed as it comes and read on the side, so both we and the client must know its encoding.
-    readable = [offer for offer in offers if offer.partition(";")[0].strip().lower() in bodies.READABLE]
-    headers["Accept-Encoding"] = ", ".join(readable) or "identity"
+    headers["Accept-Encoding"] = _readable(offered)
     return headers
+
+
+@lru_cache(maxsize=16)
+def _readable(offered: str) -> str:
+    """The answer is relayed as it comes and read on the side, so both we and the client must know its encoding."""
+    offers = filter(None, map(str.strip, offered.split(",")))
+    return ", ".join(each for each in offers if each.partition(";")[0].strip().lower() in bodies.READABLE) or "identity"
 
 
 def _listed(headers: Headers, name: str) -> list[str]:
     """The members of a comma-separated header, which may be sent as several lines."""
-    return [member.strip() for line in headers.getall(name, ()) for member in line.split(",") if member.strip()]
+    return [*filter(None, map(str.strip, ",".join(headers.getall(name, ())).split(",")))]
 
 
 def _unreached(upstream: Upstream, error: Exception) -> RefusalError:

@@ -39,8 +39,11 @@ async def find(store: Store, captured: Captured) -> Past:
         known = await store.known_chains(scope, [entry.chain for entry in entries[:nearby]])
     for length in range(len(entries) - 1, 0, -1) if known else ():
         if (chain := entries[length - 1].chain) in known:
-            reply = takewhile(lambda item: item.role is Role.MODEL, history.conversation.items[length:])
-            return Past(await store.turn(scope, chain, marks_of(list(reply), scope.key)), length, same)
+            if (turn := await store.turn(scope, chain, NO_MARKS)) and turn.attempt:
+                # That history was sent more than once, and the reply tells which of them goes on here.
+                reply = takewhile(lambda item: item.role is Role.MODEL, history.conversation.items[length:])
+                turn = await store.turn(scope, chain, marks_of(list(reply), scope.key))
+            return Past(turn, length, same)
     return Past(same=same)
 
 

@@ -47,7 +47,10 @@ class Rate(Struct, frozen=True):
     steps: tuple[tuple[int, Decimal], ...] = ()
 
     def at(self, input_tokens: int) -> Decimal:
-        return next((price for start, price in reversed(self.steps) if input_tokens > start), self.base)
+        for start, price in reversed(self.steps):
+            if input_tokens > start:
+                return price
+        return self.base
 
 
 class Card(Struct, frozen=True):
@@ -61,8 +64,9 @@ class Card(Struct, frozen=True):
             return None
         read, written, hourly = usage.cache_read or 0, usage.cache_write or 0, usage.cache_write_1h or 0
         counts = max(0, usage.input - read - written), read, max(0, written - hourly), hourly, usage.output or 0
-        rates = (self.rates.get(name, self.rates["input"]).at(usage.input) for name in _RATES)
-        return sum((count * rate for count, rate in zip(counts, rates, strict=True)), Decimal(0)) / 1_000_000
+        used, plain = zip(_RATES, counts, strict=True), self.rates["input"]
+        amounts = [count * self.rates.get(name, plain).at(usage.input) for name, count in used if count]
+        return sum(amounts, Decimal(0)) / 1_000_000
 
     def for_an_hour(self) -> Tariff:
         """The tariff of a client that asks for its entries to be kept that long."""

@@ -273,8 +273,10 @@ class Settings(Section, frozen=True):
 
     def value_for(self, partition: str, name: str, in_path: str = "") -> Any:
         """A budget, a capture switch or a retention period: the partition's own, or else the general one."""
-        own = (getattr(level, name) for level in self.of_partition(partition, in_path))
-        return next((value for value in own if value is not None), attrgetter(_GENERAL[name])(self))
+        for level in self.of_partition(partition, in_path):
+            if (value := getattr(level, name)) is not None:
+                return value
+        return attrgetter(_GENERAL[name])(self)
 
     def also_read(self, partition: str, *, keyed: bool = False) -> list[str]:
         """The partitions that this one borrows from. Where there are keys, there is no one person."""

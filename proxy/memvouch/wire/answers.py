@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import filterfalse
 
 from msgspec import Raw, Struct
 
@@ -51,9 +52,7 @@ class AnswerReader:
 
     def _take(self, events: list[bytes]) -> None:
         assembler = self._assembler
-        for data in events:
-            if assembler.skim(data):
-                continue
+        for data in filterfalse(assembler.skim, events):
             if data.startswith(b"[DONE]"):
                 assembler.ended = True
             else:

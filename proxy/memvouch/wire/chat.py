@@ -29,9 +29,10 @@ _ROLES = {
 }
 _REASONING = ("reasoning", "reasoning_content")
 _SIGNED_REASONING = ("reasoning_details", "thinking_blocks")
+_OF_REASONING = frozenset({*_REASONING, *_SIGNED_REASONING})
 _KNOWN = frozenset(
     {"role", "content", "name", "tool_calls", "tool_call_id", "function_call", "annotations", "parsed", "extra_content"}
-    | {*_REASONING, *_SIGNED_REASONING}
+    | _OF_REASONING
 )
 
 
@@ -50,8 +51,10 @@ class Chat(Protocol):
         item.add_content(PartKind.RESULT if item.answers else PartKind.TEXT, value.get("content"), ("content",))
         for call in value.get("tool_calls") or ():
             self._fill_call(item, call)
-        if legacy := as_object(value.get("function_call")):
+        if "function_call" in value and (legacy := as_object(value["function_call"])):
             item.add_call(legacy.get("name"), legacy.get("name"), legacy.get("arguments"))
+        if _OF_REASONING.isdisjoint(value):
+            return
         item.reasoning = "".join(as_text(value.get(key)) for key in _REASONING)
         details = [detail for key in _SIGNED_REASONING for detail in as_objects(value.get(key))]
         item.signatures += tuple(filter(None, (as_text(each.get("signature") or each.get("data")) for each in details)))

@@ -50,11 +50,11 @@ class SqlStore(Store):
         return await self.sql.read(lambda db: scopes.listed(db, tenant), heavy=True)
 
     async def commit(self, scope: Scope, batch: Batch, patience: float) -> None:
-        work, heavy = partial(_commit, scope, batch), batch.size > _HEAVY_BYTES
-        if batch.receipt and not batch.claim and batch.size <= _SMALL_BYTES:
+        work, size = partial(_commit, scope, batch), batch.size
+        if batch.receipt and not batch.claim and size <= _SMALL_BYTES:
             await self._write_small(scope, work, patience)
         else:
-            await self._adding_to(scope).write(work, patience, heavy=heavy)
+            await self._adding_to(scope).write(work, patience, heavy=size > _HEAVY_BYTES)
 
     async def _write_small(self, scope: Scope, work: Callable[[Connection], None], patience: float) -> None:
         """What most requests end with."""
