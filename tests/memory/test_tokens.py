@@ -1,5 +1,6 @@
 import asyncio
 import ssl
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from aiohttp import web
 
 from memvouch.memory import tokens
 from memvouch.memory.tokens import CACHED_NAME, VOCABULARY, Tokenizer
+from tests.support.conversations import prose
 
 
 @pytest.fixture
@@ -90,3 +92,25 @@ async def test_the_published_file_is_read_where_it_lies(vocabulary, tmp_path, st
 
     assert await loaded(tmp_path, offline=True) == ("", VOCABULARY)
     assert list(tmp_path.iterdir()) == [published]
+
+
+def long_texts():
+    return [prose(seed, 5 + 3 * seed) for seed in range(40)]
+
+
+def test_a_long_history_is_counted_as_its_texts_are_one_by_one(vocabulary):
+    tokenizer, texts = Tokenizer(), ["", *long_texts()]
+    tokenizer.load(str(vocabulary), offline=True)
+
+    assert sum(map(len, texts)) > tokens._MOST_ALONE
+    assert tokenizer.counter.count_each(texts) == [len(tiktoken.get_encoding(VOCABULARY).encode(t)) for t in texts]
+
+
+def test_a_count_does_not_wait_for_the_second_thread_to_finish_another(vocabulary):
+    tokenizer, released = Tokenizer(), threading.Event()
+    tokenizer.load(str(vocabulary), offline=True)
+    other = tokenizer.counter._second.submit(released.wait, 30)
+
+    assert all(tokenizer.counter.count_each(long_texts()))
+    assert not other.done()
+    released.set()

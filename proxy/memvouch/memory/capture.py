@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -183,11 +183,12 @@ class Reader:
 
     def drafts(self, conversation: Conversation, start: int, counter: Counter) -> Iterator[_Draft]:
         items = conversation.items
+        counts = iter(counter.count_each([part.text for item in items[start:] for part in item.parts]))
         for at in range(start, len(items)):
             item = items[at]
             after_reply = items[at - 1].role is Role.MODEL if at else bool(conversation.server_history)
             sources = tuple(self.sources(item, after_reply=after_reply))
-            sizes = tuple(counter.count(part.text) for part in item.parts)
+            sizes = tuple(islice(counts, len(item.parts)))
             yield _Draft(item, sources, sizes, counter.count(item.reasoning), self._fingerprint, self.secrets)
 
     def sources(self, item: Item, *, after_reply: bool) -> Iterator[Source]:

@@ -8,6 +8,8 @@ import logging
 import os
 import threading
 import uuid
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,6 +31,8 @@ _PIECES = (
 )
 # tiktoken overflows its stack on a very long run of one character.
 _SLICE = 65_536
+# Counting needs no GIL, and for more characters than this a second thread saves more than it takes to wake.
+_MOST_ALONE = 100_000
 _SILENCE_SECONDS = 60
 # Built once for the process.
 _encodings: dict[str, tiktoken.Encoding] = {}
@@ -41,12 +45,15 @@ class Counter:
     def count(self, text: str) -> int:
         return (len(text.encode()) + 3) // 4
 
+    def count_each(self, texts: Sequence[str]) -> list[int]:
+        return [*map(self.count, texts)]
+
 
 class _Exact(Counter):
     name = VOCABULARY
 
     def __init__(self, encoding: tiktoken.Encoding) -> None:
-        self._encode = encoding.encode_ordinary
+        self._encode, self._second = encoding.encode_ordinary, ThreadPoolExecutor(1, thread_name_prefix="count")
 
     def count(self, text: str) -> int:
         try:
@@ -58,6 +65,22 @@ class _Exact(Counter):
         except BaseException:  # noqa: BLE001 - a Rust panic is no Exception, and a count must never fail a request.
             log.warning("count_estimated")
             return super().count(text)
+
+    def count_each(self, texts: Sequence[str]) -> list[int]:
+        if sum(map(len, texts)) <= _MOST_ALONE:
+            return super().count_each(texts)
+        counts, uncounted = [0] * len(texts), enumerate(texts)
+
+        def take_turns() -> None:
+            for at, text in uncounted:
+                counts[at] = self.count(text)
+
+        helping = self._second.submit(take_turns)
+        take_turns()
+        # If the second thread is still busy with another request, this one does not wait for it.
+        if not helping.cancel():
+            helping.result()
+        return counts
 
 
 class Tokenizer:
