@@ -18,6 +18,8 @@ from memvouch.cli import serve
 from memvouch.gateway import connections
 from memvouch.gateway.connections import Connections
 from memvouch.gateway.incoming import Incoming
+from memvouch.gateway.upstreams import Upstream, Upstreams
+from memvouch.settings import Settings
 from memvouch.surfaces import front
 from memvouch.wire import conversation as wire
 from tests.support.conversations import Conversation
@@ -285,37 +287,37 @@ def test_an_answer_reads_the_same_wherever_its_bytes_are_cut(framed, sizes):
     assert (is_reusable, answer.status, answer.read_nowait(), len(answer.headers)) == (True, 200, b"hello", 1)
 
 
-def test_a_slow_reader_gets_all_that_came_over_tls_before_the_provider_hung_up():
-    """On the server's own event loop, and from a provider that leaves without a word, as many do."""
-    authority, serving, trusting = (
-        trustme.CA(),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-    )
+@pytest.mark.parametrize("size", [140_000, 300_000, 600_000])
+@pytest.mark.parametrize("lean", [True, False], ids=["lean", "aiohttp"])
+def test_a_slow_reader_gets_all_that_came_over_tls_before_the_provider_hung_up(lean, size, tmp_path):
+    """On the server's own event loop, from a provider that leaves without a word just as a client's buffer is full."""
+    authority, serving, is_full = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), threading.Event()
     authority.issue_cert("127.0.0.1").configure_cert(serving)
-    authority.configure_trust(trusting)
-    is_full, client = threading.Event(), Connections(trusting)
+    authority.cert_pem.write_to_path(bundle := str(tmp_path / "ca.pem"))
 
     def provide(listener):
         with serving.wrap_socket(listener.accept()[0], server_side=True) as connection:
             while not connection.recv(1000).endswith(b"{}"):
                 pass
-            connection.sendall(OK + b"\r\n" + b"a" * 300_000)
+            connection.sendall(OK + b"\r\n" + b"a" * size)
             is_full.wait(10)
             connection.sendall(b"b" * 20_000)
 
     async def read_late(listener):
         providing = asyncio.create_task(asyncio.to_thread(provide, listener))
-        answer = await client.post(URL(f"https://127.0.0.1:{listener.getsockname()[1]}"), {}, b"{}")
+        url = URL(f"https://127.0.0.1:{listener.getsockname()[1]}")
+        client, upstream = Upstreams(Settings(ca_bundle=bundle)), Upstream("own", url, None, False, None)
+        sending = client.post(upstream, url, {}, b"{}") if lean else client.send(upstream, "POST", url, {}, b"{}")
+        answer = await sending
         await asyncio.sleep(0.1)
         is_full.set()
         await providing
         await asyncio.sleep(0.1)
-        bodies.append(await body_of(answer))
-        client.close()
+        bodies.append(await body_of(answer.content))
+        await client.close()
 
     bodies = []
     with socket.create_server(("127.0.0.1", 0)) as listener:
         serve.run(read_late(listener))
 
-    assert [(body.count(b"a"), body.count(b"b")) for body in bodies] == [(300_000, 20_000)]
+    assert [(body.count(b"a"), body.count(b"b")) for body in bodies] == [(size, 20_000)]

@@ -55,6 +55,16 @@ def _url(base: URL, api: Api | None, path: str, query: str, anthropic: bool) -> 
     return URL(f"{base.origin()}{root}{path}{'?' * bool(query)}{query}", encoded=True)
 
 
+class _Connector(aiohttp.TCPConnector):
+    """While TLS is paused uvloop reads ahead, and drops what it has not decrypted if it finds that the peer hung up."""
+
+    async def connect(self, *arguments: Any, **named: Any) -> aiohttp.connector.Connection:
+        connection = await super().connect(*arguments, **named)
+        if set_limits := getattr(connection.transport, "set_read_buffer_limits", None):
+            set_limits(high=1, low=0)
+        return connection
+
+
 class Upstreams:
     def __init__(self, settings: Settings) -> None:
         configured = {api.value: UpstreamSettings(base_url=url, api=api) for api, url in _BUILT_IN.items()}
@@ -114,7 +124,7 @@ class Upstreams:
     ) -> aiohttp.ClientResponse:
         if self._session is None:
             self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, ssl=self._tls or True),
+                connector=_Connector(limit=0, ssl=self._tls or True),
                 timeout=_TIMEOUT,
                 auto_decompress=False,
                 cookie_jar=aiohttp.DummyCookieJar(),
