@@ -268,3 +268,23 @@ def test_the_files_that_a_relative_config_names_are_found_from_another_folder(tm
 
     named = given.ca_bundle, given.tls.certificate, given.tls.key
     assert named == tuple(str(tmp_path / name) for name in ("ca.pem", "cert.pem", "key.pem"))
+
+
+def test_a_proxy_is_known_by_its_files_however_their_paths_are_spelt(settings, tmp_path, monkeypatch):
+    for name in "data", "shop", "studio":
+        (tmp_path / name).mkdir()
+    own = 'database = "sqlite:///own.db"\ntokenizer_dir = "words"\n[embeddings]\nmodel = "./model"'
+    (tmp_path / "shop/own.toml").write_text(own)
+
+    def loaded(**flags):
+        return loading.load({"data": settings.data, **flags}, {})
+
+    monkeypatch.chdir(tmp_path / "shop")
+    proxy = presence_of(loaded(config="own.toml"))
+    monkeypatch.chdir(tmp_path / "studio")
+    same = loaded(config="../shop/own.toml")
+
+    for each in same, wrapping._from_anywhere(same):
+        assert (proxy.serves(each), proxy.runs_with(each)) == (True, True)
+    assert not proxy.serves(loaded(database="sqlite:///own.db"))
+    assert not proxy.runs_with(replace(same, tokenizer_dir="words"))

@@ -8,16 +8,17 @@ import os
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from memvouch import __version__
-from memvouch.settings import Settings
+from memvouch.settings import Settings, loading
 
 if sys.platform != "win32":
     import fcntl
@@ -55,7 +56,7 @@ class Presence(Struct, frozen=True, kw_only=True):
         return found is not None and not found[1]
 
     def serves(self, settings: Settings) -> bool:
-        return self.store == _digest(settings.memory or settings.database)
+        return self.store == _store(settings)
 
     def runs_with(self, settings: Settings) -> bool:
         return self.settings == _fingerprint(settings)
@@ -72,7 +73,7 @@ def announced(
         machine=_machine(),
         version=__version__,
         background=background,
-        store=_digest(settings.memory or settings.database),
+        store=_store(settings),
         settings=_fingerprint(settings),
         upstreams=upstreams,
         defaults=(settings.openai, settings.anthropic),
@@ -117,7 +118,35 @@ def _read(path: Path) -> tuple[Presence, bool] | None:
     return None
 
 
+def with_paths(settings: Settings, spelt: Callable[[Path], Path]) -> Settings:
+    """With each path that may be relative spelt anew."""
+
+    def respelt(section: Struct, *names: str) -> dict[str, Any]:
+        return {name: str(spelt(Path(path))) for name in names if (path := getattr(section, name))}
+
+    changes = respelt(settings, "data", "ca_bundle", "tokenizer_dir", "master_key_file")
+    changes["tls"] = replace(settings.tls, **respelt(settings.tls, "certificate", "key"))
+    if database := loading.sqlite_path(settings.database):
+        changes["database"] = f"{loading.SQLITE}{spelt(database)}"
+    return replace(settings, **changes)
+
+
+def _comparable(path: Path) -> Path:
+    """The same from any folder. A link to the file itself stays, since a renewed certificate's leads elsewhere."""
+    with suppress(OSError):  # The current folder may be gone.
+        return Path(os.path.realpath(path.parent), path.name)
+    return path
+
+
+def _store(settings: Settings) -> str:
+    return _digest(settings.memory or with_paths(settings, _comparable).database)
+
+
 def _fingerprint(settings: Settings) -> str:
+    settings = with_paths(settings, _comparable)
+    # A model's folder is absolute once the settings are read, but may still hold the `..` of a relative --config.
+    if (model := Path(settings.embeddings.model)).is_absolute():
+        settings = replace(settings, embeddings=replace(settings.embeddings, model=str(_comparable(model))))
     plain = msgspec.json.encode(replace(settings, port=0, data="", offline=False, openai="", anthropic=""))
     # Read back, so that a default of 30 and a given 30.0 are the same.
     return _digest(msgspec.json.decode(plain, type=Settings))

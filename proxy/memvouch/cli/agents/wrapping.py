@@ -10,7 +10,6 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, urlsplit
 
 from msgspec import Struct
@@ -19,7 +18,7 @@ from msgspec.structs import replace
 from memvouch import __version__
 from memvouch.cli import projects
 from memvouch.cli.agents import child, proxies, routing, tools
-from memvouch.cli.agents.presence import Presence
+from memvouch.cli.agents.presence import Presence, with_paths
 from memvouch.cli.agents.tools.base import Gateway, Tool, Wiring
 from memvouch.cli.errors import CommandError
 from memvouch.cli.verbs import arguments, printing
@@ -90,15 +89,7 @@ def wrap(settings: Settings, asked: Asked) -> int:
 
 def _from_anywhere(settings: Settings) -> Settings:
     """The proxy, and the commands that the tool runs, have other working directories."""
-
-    def absolute(section: Struct, *names: str) -> dict[str, Any]:
-        return {name: str(Path(path).absolute()) for name in names if (path := getattr(section, name))}
-
-    changes = absolute(settings, "data", "ca_bundle", "tokenizer_dir", "master_key_file")
-    changes["tls"] = replace(settings.tls, **absolute(settings.tls, "certificate", "key"))
-    if database := loading.sqlite_path(settings.database):
-        changes["database"] = f"{loading.SQLITE}{database.absolute()}"
-    return replace(settings, **changes)
+    return with_paths(settings, Path.absolute)
 
 
 def _overridden(gateway: Gateway, upstreams: Mapping[Api, str]) -> Gateway:
