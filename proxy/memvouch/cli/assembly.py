@@ -14,6 +14,7 @@ from memvouch.cli.stores import open_store as open_store
 from memvouch.cli.stores import open_witness as open_witness
 from memvouch.cli.stores import require_store as require_store
 from memvouch.gateway import tls
+from memvouch.gateway.access import service as access
 from memvouch.gateway.remote.link import Link
 from memvouch.gateway.remote.memory import RemoteMemory
 from memvouch.gateway.upstreams import Upstreams
@@ -26,6 +27,17 @@ from memvouch.receipts import key_files
 from memvouch.receipts.signing import Signer
 from memvouch.settings import ENGLISH_MODEL, Settings, SettingsError
 from memvouch.surfaces.front import Front
+
+
+def check(settings: Settings, upstreams: Upstreams) -> None:
+    """Raises SettingsError for a setting that would stop each worker. It writes nothing and calls nobody."""
+    tls.server_context(settings.tls)
+    open_reviewer(settings, upstreams)
+    access.check(settings, upstreams)
+    if settings.memory:
+        Link(settings.memory, upstreams)
+    elif settings.embeddings.base_url:
+        _remote_model(settings, upstreams)
 
 
 def key_path(settings: Settings) -> Path:
@@ -43,13 +55,18 @@ def open_signer(settings: Settings) -> Signer:
 def open_embeddings(settings: Settings, upstreams: Upstreams, *, after: threading.Event | None = None) -> Embeddings:
     """A local model is loaded in the background, once `after` is set."""
     own = settings.embeddings
-    if own.base_url and own.model in (ENGLISH_MODEL, ""):
-        raise SettingsError("with `embeddings.base_url`, `embeddings.model` must name one of that endpoint's models")
     if own.base_url:
-        return Embeddings(own, RemoteModel(upstreams.endpoint("embeddings", own.base_url, own.api_key_env), own.model))
+        return Embeddings(own, _remote_model(settings, upstreams))
     embeddings = Embeddings(own)
     embeddings.load_in_background(offline=settings.offline, after=after)
     return embeddings
+
+
+def _remote_model(settings: Settings, upstreams: Upstreams) -> RemoteModel:
+    own = settings.embeddings
+    if own.model in (ENGLISH_MODEL, ""):
+        raise SettingsError("with `embeddings.base_url`, `embeddings.model` must name one of that endpoint's models")
+    return RemoteModel(upstreams.endpoint("embeddings", own.base_url, own.api_key_env), own.model)
 
 
 def open_reviewer(settings: Settings, upstreams: Upstreams) -> ReviewModel | None:

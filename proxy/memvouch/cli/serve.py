@@ -20,9 +20,7 @@ from memvouch.cli import assembly, stores
 from memvouch.cli.agents import presence
 from memvouch.cli.errors import CommandError
 from memvouch.gateway import telemetry, tls
-from memvouch.gateway.access import service as access
 from memvouch.gateway.guard import is_loopback
-from memvouch.gateway.remote.link import Link
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory import heap
 from memvouch.memory.tokens import Tokenizer
@@ -68,10 +66,7 @@ def _serve(settings: Settings, listener: socket.socket, held: ExitStack, *, back
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
     url = f"{'https' if tls.server_context(settings.tls) else 'http'}://{host}:{listener.getsockname()[1]}"
     upstreams = Upstreams(settings)
-    assembly.open_reviewer(settings, upstreams)
-    access.check(settings, upstreams)
-    if settings.memory:
-        Link(settings.memory, upstreams)
+    assembly.check(settings, upstreams)
     for upstream in upstreams.by_name.values():
         if is_loopback(upstream.base.host or "") and upstream.base.port == listener.getsockname()[1]:
             raise SettingsError(f"upstream `{upstream.name}` is this proxy itself")

@@ -203,17 +203,29 @@ async def test_a_mistake_is_found_before_a_proxy_is_started(run, settings, words
     assert (result.exit_code, said in result.stderr, os.access(settings.data, os.F_OK)) == (status, True, False)
 
 
-async def test_doctor_names_each_fault_and_its_fix(run, provider, tmp_path):
+@pytest.fixture
+def examined(run, provider, tmp_path):
+    """What `doctor` finds, with the mock for both upstreams and no agent installed."""
+
     async def findings(**environment):
         usual = {"MEMVOUCH_OPENAI": f"{provider.url}/v1", "MEMVOUCH_ANTHROPIC": provider.url, "MEMVOUCH_PORT": "0"}
         place = {"HOME": str(tmp_path), "PATH": str(tmp_path), "MEMVOUCH_DATA": str(tmp_path / "data")}
         result = await run("doctor", "--json", "--offline", **usual | place | environment)
-        found = [each for each in json.loads(result.stdout) if each["status"] != "ok"]
-        assert all(each["fix"] for each in found)
-        return result.exit_code, {each["check"]: f"{each['detail']} {each['fix']}" for each in found}
+        found = json.loads(result.stdout)
+        assert result.exit_code == any(each["status"] == "failed" for each in found)
+        return found
 
-    status, found = await findings(OPENAI_API_KEY="secret")
-    assert (status, set(found), list(tmp_path.iterdir())) == (0, {"model"}, [])
+    return findings
+
+
+async def test_doctor_names_each_fault_and_its_fix(examined, provider, tmp_path):
+    async def findings(**environment):
+        found = [each for each in await examined(**environment) if each["status"] != "ok"]
+        assert all(each["fix"] for each in found)
+        return {each["check"]: f"{each['detail']} {each['fix']}" for each in found}
+
+    found = await findings(OPENAI_API_KEY="secret")
+    assert (set(found), list(tmp_path.iterdir())) == ({"model"}, [])
     assert [seen.method for seen in provider.requests if "secret" not in str(seen.headers)] == ["HEAD", "HEAD"]
 
     for name, content in ("data/memvouch.db", "not a database " * 99), (".codex/config.toml", "=="), ("codex", ""):
@@ -224,12 +236,11 @@ async def test_doctor_names_each_fault_and_its_fix(run, provider, tmp_path):
         closed.bind(("127.0.0.1", 0))
         dead = f"http://127.0.0.1:{closed.getsockname()[1]}"
         port = provider.url.rpartition(":")[2]
-        status, found = await findings(MEMVOUCH_PORT=port, MEMVOUCH_ANTHROPIC=dead, OPENAI_BASE_URL=provider.url)
+        found = await findings(MEMVOUCH_PORT=port, MEMVOUCH_ANTHROPIC=dead, OPENAI_BASE_URL=provider.url)
 
-    assert status == 1
     expected = {"port": "another program", "store": "restore", "upstream": "refused", "codex": "config.toml"}
     assert [check for check, words in (expected | {"variables": "add /v1"}).items() if words not in found[check]] == []
-    assert set((await findings(MEMVOUCH_PORT="many"))[1]) == {"settings"}
+    assert set(await findings(MEMVOUCH_PORT="many")) == {"settings"}
 
 
 async def test_the_verbs_take_the_projects_partition_from_a_flag_or_the_variable(run, tmp_path, monkeypatch):
@@ -288,3 +299,24 @@ def test_a_proxy_is_known_by_its_files_however_their_paths_are_spelt(settings, t
         assert (proxy.serves(each), proxy.runs_with(each)) == (True, True)
     assert not proxy.serves(loaded(database="sqlite:///own.db"))
     assert not proxy.runs_with(replace(same, tokenizer_dir="words"))
+
+
+@pytest.mark.parametrize(
+    ("written", "named"),
+    [
+        ('[tls]\ncertificate = "absent.pem"', "`tls.certificate`"),
+        ('memory = "http://127.0.0.1:1"\nrequire_keys = true', "`require_keys`"),
+        ('[embeddings]\nbase_url = "http://127.0.0.1:1/v1"', "`embeddings.model`"),
+        ('[embeddings]\nbase_url = "127.0.0.1:1"\nmodel = "own"', "`embeddings.base_url`"),
+    ],
+    ids=range(4),
+)
+async def test_doctor_and_serve_refuse_the_same_settings(examined, run, provider, tmp_path, written, named):
+    (config := tmp_path / "own.toml").write_text(written)
+    flags = "--offline", "--port", 0, "--data", tmp_path / "data", "--openai", provider.url, "--anthropic", provider.url
+
+    [finding] = await examined(MEMVOUCH_CONFIG=str(config))
+    served = await run("serve", *flags, "--config", config, "--workers", 2)
+
+    assert (finding["check"], finding["status"], named in finding["detail"]) == ("settings", "failed", True)
+    assert served.stderr == f"memvouch: {finding['detail']}\n"

@@ -58,7 +58,7 @@ def doctor(flags: Mapping[str, Any], *, as_json: bool) -> int:
 
 async def _examine(settings: Settings) -> list[Finding]:
     own = Upstreams(settings)
-    assembly.open_reviewer(settings, own)
+    assembly.check(settings, own)
     proxy = proxies.running(settings)
     health = proxies.health(proxy.url) if proxy else None
     # What is to be reached: by its name in a finding, and the setting that gives its address.
