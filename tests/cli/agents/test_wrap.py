@@ -320,3 +320,19 @@ async def test_doctor_and_serve_refuse_the_same_settings(examined, run, provider
 
     assert (finding["check"], finding["status"], named in finding["detail"]) == ("settings", "failed", True)
     assert served.stderr == f"memvouch: {finding['detail']}\n"
+
+
+async def test_doctor_looks_for_memory_where_the_settings_keep_it(examined, tmp_path):
+    async def faults(**environment):
+        return [(each["check"], each["detail"]) for each in await examined(**environment) if each["status"] != "ok"]
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        dead = f"127.0.0.1:{closed.getsockname()[1]}"
+        in_postgres = dict(await faults(MEMVOUCH_DATABASE=f"postgresql://ana:oyster@{dead}/yard"))
+        [(check, at_gateway)] = await faults(MEMVOUCH_MEMORY=f"http://{dead}")
+    elsewhere = await examined(MEMVOUCH_DATABASE=f"sqlite:///{tmp_path}/other/own.db")
+
+    assert (dead in in_postgres["store"], "oyster" in in_postgres["store"]) == (True, False)
+    assert (check, dead in at_gateway) == ("upstream", True)
+    assert f"none yet; the proxy makes one in {tmp_path}/other/own.db" in [each["detail"] for each in elsewhere]

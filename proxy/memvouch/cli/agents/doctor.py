@@ -67,6 +67,8 @@ async def _examine(settings: Settings) -> list[Finding]:
     }
     for name, url in ("embeddings", settings.embeddings.base_url), ("review", settings.review.base_url):
         targets |= {f"{name} endpoint": (url, f"`{name}.base_url`")} if url else {}
+    if settings.memory:
+        targets["memory gateway"] = settings.memory, "`memory`"
     clients = list(_clients(settings, proxy, targets))
     reached = await asyncio.gather(*(_reach(settings, name, *target) for name, target in targets.items()))
     models = _models(settings, health or {})
@@ -108,7 +110,10 @@ async def _store(settings: Settings, health: Mapping[str, str]) -> Finding:
     try:
         stores.require_store(settings)
     except CommandError:
-        return Finding("store", "ok", f"none yet; the proxy makes one in {data}")
+        place = stores.location(settings) if settings.database else data
+        return Finding("store", "ok", f"none yet; the proxy makes one in {place}")
+    except StoreError as error:
+        return Finding("store", "failed", str(error), "start PostgreSQL, or correct `database`")
     try:
         async with receipts.opened(settings) as store:
             sources = sum(
@@ -135,7 +140,9 @@ def _nearest_folder(path: Path) -> tuple[Path, bool]:
 def _models(settings: Settings, health: Mapping[str, str]) -> Iterator[Finding]:
     model, state = settings.embeddings.model, status.availability(settings.embeddings)
     download = "start the proxy once without --offline"
-    if health.get("embeddings") == "failing":
+    if settings.memory:
+        yield Finding("model", "ok", "none is needed here, since the gateway searches")
+    elif health.get("embeddings") == "failing":
         yield Finding("model", "failed", f"{model} is failing in the proxy", f"see {proxies.log_path(settings)}")
     elif state == "missing":
         fix = f"{download}, or set `embeddings.model` to a folder that holds it"
