@@ -31,6 +31,22 @@ async def test_files_and_directories_are_replayed_once_each_and_summed(run, save
     assert "Skipped: 1 file with nothing to replay." in found["notes"]
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        [{"name": "Ana", "role": "user"}, {"name": "Bo", "role": "assistant"}],
+        {"ok": True, "messages": [{"user": "U1", "text": "Lunch?"}]},
+        {"messages": {"greeting": "Hola"}},
+    ],
+    ids=["staff", "a tool's result", "translations"],
+)
+async def test_other_json_in_a_directory_is_skipped_though_it_has_a_chats_keys(run, save, tmp_path, other):
+    log = save(samples.claude_code(2), "logs/a.jsonl")
+    save(json.dumps(other), "logs/other.json")
+    result = await run("replay", tmp_path / "logs", "--json")
+    assert (result.exit_code, [each["file"] for each in json.loads(result.stdout)["files"]]) == (0, [str(log)])
+
+
 async def test_the_table_has_the_figures_and_says_what_is_estimated(run, save):
     path = save(samples.claude_code(12, pause=900, usage={"input_tokens": 5000}))
     total = json.loads((await run("replay", path, "--keep-tokens", 500, "--json")).stdout)["total"]

@@ -65,6 +65,7 @@ def test_a_body_with_anthropics_blocks_is_replayed_in_its_protocol(read):
         (b"\x89PNG\r\n\x00\xff", "it is not a Claude Code log"),
         ('{"name": "app"}', "it is not a Claude Code log"),
         ('{"messages": []}', "it holds no request"),
+        ('[{"role": "user", "content": "Hi."}, {"role": "model", "content": "Yes?"}]', ".* `user` and `assistant`"),
         (jsonl([BODY]) + "{oops\n" + jsonl([BODY]), "line 2: not valid JSON"),
         ('{"messages": [\n' + jsonl([BODY, BODY]), "line 1: not valid JSON"),
         ('{\n  "messages": [\n    oops\n  ]\n}', "line 3: not valid JSON"),

@@ -1,10 +1,10 @@
 """Chat-format JSON: request bodies and bare lists of messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from memvouch.cli.logs.recording import Call, Chain, LogError, Record, Recording, item_of
+from memvouch.cli.logs.recording import Call, Chain, LogError, NoLogError, Record, Recording, item_of
 from memvouch.wire.conversation import CHAT, MESSAGES
 from memvouch.wire.items import Role
 from memvouch.wire.rawjson import Json, as_object, as_objects, as_text
@@ -19,9 +19,22 @@ def recognises(value: Any) -> bool:
 
 
 def read(records: Sequence[Record]) -> list[Recording]:
+    # Other JSON has `role` and `messages` too, and a role such as `gpt` would be read as a tool's.
+    roles = {role for _, value in records for role in _speakers(value)}
+    if "assistant" not in roles and roles - {"system", "developer"} != {"user"}:
+        raise NoLogError(
+            "it holds no request to a model: messages need `content`, and the roles `user` and `assistant`"
+        )
     if all("role" in as_object(value) for _, value in records):
         return [_recording({}, records)]
     return [_conversation(line, each) for line, value in records for each in _conversations(value)]
+
+
+def _speakers(value: Any) -> Iterator[str]:
+    for each in as_objects(value) or [as_object(value)]:
+        for message in as_objects(each.get("messages")) or [each]:
+            if "content" in message or "tool_calls" in message:
+                yield as_text(message.get("role"))
 
 
 def _conversations(value: Any) -> list[Any]:
