@@ -41,6 +41,15 @@ async def test_bad_arguments_are_refused_by_name_and_nothing_is_saved(proxy):
         assert await recalled(client, 'kiln AND ( "fires', budget_tokens="200") == [KILN]
 
 
+async def test_every_argument_has_a_type_and_a_description(proxy):
+    async with connect(f"{proxy.url}/mcp") as client:
+        tools = (await client.list_tools()).tools
+        assert await recalled(client, WHEN, depth=None) == []
+
+    arguments = [each for tool in tools for each in tool.input_schema["properties"].items()]
+    assert [name for name, schema in arguments if not {"type", "description"} <= schema.keys()] == []
+
+
 async def test_a_changed_fact_comes_with_its_history(proxy):
     async with connect(f"{proxy.url}/mcp") as client:
         await use(client, "remember", text="Standup is at 9:00.", observed_at="2026-01-05")

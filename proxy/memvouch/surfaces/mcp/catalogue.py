@@ -131,6 +131,12 @@ def _schema(form: type) -> dict[str, Any]:
     return dict(plain(root))
 
 
+def _input_schema(form: type) -> dict[str, Any]:
+    """An argument that may be null is shown as one that may be left out, so that it too has a type."""
+    schema = _schema(form)
+    return schema | {"properties": {name: each.get("anyOf", [each])[0] for name, each in schema["properties"].items()}}
+
+
 def _tool(name: str, offer: Offer) -> Tool:
     hints = ToolAnnotations(
         title=offer.title,
@@ -143,7 +149,7 @@ def _tool(name: str, offer: Offer) -> Tool:
         name=name,
         title=offer.title,
         description=offer.description,
-        input_schema=_schema(offer.takes),
+        input_schema=_input_schema(offer.takes),
         output_schema=_schema(offer.gives),
         annotations=hints,
         _meta={"anthropic/alwaysLoad": True} if offer.always_loaded else None,
