@@ -60,3 +60,17 @@ def test_a_repository_at_home_does_not_join_the_projects_under_it(tmp_path, monk
 @pytest.mark.parametrize("name", ["Café 東京", "a%2Fb?c#d", "x" * 250, "...", os.fsdecode(b"caf\xe9"), "two\nlines"])
 def test_any_folder_name_gives_a_plain_partition(tmp_path, name):
     assert re.fullmatch(r"\w[\w.-]{0,60}-[0-9a-f]{8}", partition_of(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    "words", ["status --project --data data", "mcp --offline --data data", "wrap --data data true"]
+)
+async def test_a_folder_that_was_removed_is_named_as_the_cause(run, tmp_path, monkeypatch, words):
+    (gone := tmp_path / "fix").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+
+    result = await run(*words.split())
+
+    assert result.exit_code
+    assert "the current folder no longer exists" in result.stderr

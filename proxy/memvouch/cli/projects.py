@@ -8,10 +8,20 @@ import re
 import unicodedata
 from pathlib import Path
 
+from memvouch.cli.errors import CommandError
+
 _CHECKOUTS = (".jj", ".hg", ".svn")
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "pom.xml", "CLAUDE.md", "AGENTS.md")
 _LONGEST_NAME = 60
 _LONGEST_POINTER = 8192
+
+
+def current_folder() -> Path:
+    """A worktree may be removed while a shell is still in it."""
+    try:
+        return Path.cwd()
+    except OSError:
+        raise CommandError("the current folder no longer exists") from None
 
 
 def partition_of(directory: Path) -> str:

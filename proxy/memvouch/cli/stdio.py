@@ -7,7 +7,6 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcp.server.stdio import stdio_server
@@ -52,7 +51,7 @@ async def serve(settings: Settings, partition: str | None, upstream: str) -> Non
 
 def _partition(named: str | None) -> str:
     if named is None:
-        named = os.environ.get("MEMVOUCH_PARTITION", "").strip() or projects.partition_of(Path())
+        named = os.environ.get("MEMVOUCH_PARTITION", "").strip() or projects.partition_of(projects.current_folder())
     # Bytes that are not in the locale's encoding arrive as lone surrogates.
     if not 0 < len(named) <= _LONGEST_PARTITION or named != named.encode(errors="replace").decode():
         raise CommandError(f"a partition's name must be text of 1 to {_LONGEST_PARTITION} characters")

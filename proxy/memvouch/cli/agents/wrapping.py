@@ -40,12 +40,13 @@ class Asked(Struct, frozen=True):
 
 def wrap(settings: Settings, asked: Asked) -> int:
     """Gives the tool's exit status, or minus the signal that ended it."""
-    name, settings = asked.command[0], _from_anywhere(settings)
+    name = asked.command[0]
     if not (program := shutil.which(name)):
         exists = "/" in name and Path(name).exists()
         _say(f"{name}: {'not a program that can be run' if exists else 'command not found'}")
         return _NOT_RUNNABLE if exists else _NOT_FOUND
     tool = tools.for_command(asked.command, os.environ)
+    settings = _from_anywhere(settings)
     gateways = {slot: _overridden(each, asked.upstreams) for slot, each in tool.gateways.items()}
     # Mistakes are found before a proxy is left running.
     named = asked.partition if asked.partition is None else arguments.partition(asked.partition)

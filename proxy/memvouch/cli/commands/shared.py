@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -58,7 +57,8 @@ def named_partition(flag: str | None) -> str | None:
 
 def chosen_partition(context: typer.Context, *, inherits: bool = True) -> str | None:
     """What `--partition` or `--project` says, before or after a subcommand, or else the variable."""
-    from memvouch.cli.projects import partition_of
+    from memvouch.cli.errors import CommandError
+    from memvouch.cli.projects import current_folder, partition_of
 
     levels = [each for each in (context, context.parent) if each and "partition" in each.params]
     typed = (each for each in levels if (source := each.get_parameter_source("partition")) and source.name != "DEFAULT")
@@ -67,7 +67,10 @@ def chosen_partition(context: typer.Context, *, inherits: bool = True) -> str | 
         return named_partition(flag) if inherits else flag
     if flag is not None:
         raise typer.BadParameter("give it or --partition, not both", param_hint="--project")
-    return partition_of(Path())
+    try:
+        return partition_of(current_folder())
+    except CommandError as error:
+        raise typer.BadParameter(str(error), param_hint="--project") from None
 
 
 def partition_for(context: typer.Context) -> str:
