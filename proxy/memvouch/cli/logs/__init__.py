@@ -11,14 +11,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from memvouch.cli.logs import chat, claude_code, codex
+from memvouch.cli.logs import chat, claude_code, codex, unpacking
 from memvouch.cli.logs.recording import LogError, NoLogError, Record, Recording
 from memvouch.wire import rawjson
 from memvouch.wire.rawjson import MalformedError
 
 LARGEST_LOG = 256 << 20
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
-_GZIP = b"\x1f\x8b"
 # Chat comes last: the lines of an older Codex rollout have roles too.
 _FORMATS = (
     ("claude-code", claude_code.recognises, claude_code.read),
@@ -60,7 +59,7 @@ def _contents(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             _check_size(os.fstat(file.fileno()).st_size)
-            return b"".join(_chunks(gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file))
+            return b"".join(_chunks(gzip.GzipFile(fileobj=file) if unpacking.is_gzip(file) else file))
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise LogError("its gzip data is damaged or cut short") from None
     except OSError as error:

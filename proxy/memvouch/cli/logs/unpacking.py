@@ -15,7 +15,6 @@ from msgspec import Struct
 
 from memvouch.cli.logs.recording import LogError, NoLogError
 
-_GZIP = b"\x1f\x8b"
 LARGEST_ZIP = 8 << 30
 # Conversations pack to a fifth or a twentieth of their size, and a bomb to a thousandth.
 LARGEST_RATIO, _HARMLESS_BYTES = 200, 8 << 20
@@ -64,18 +63,22 @@ class _Metered(io.RawIOBase):
 def members(path: Path) -> Iterator[Member]:
     """Raises LogError, as does reading a member."""
     with _reading(), path.open("rb") as file:
-        size, magic = os.fstat(file.fileno()).st_size, file.peek(2)[:2]
-        if magic == b"PK":
+        size = os.fstat(file.fileno()).st_size
+        if file.peek(2).startswith(b"PK"):
             yield from _zipped(file, size, "", 0, 1)
             return
         packed = _Metered(file)
-        stream: io.BufferedReader[Any] = _gunzipped(packed) if magic == _GZIP else io.BufferedReader(packed)
+        stream: io.BufferedReader[Any] = _gunzipped(packed) if is_gzip(file) else io.BufferedReader(packed)
         yield Member("", stream, lambda: packed.count / max(size, packed.count, 1))
 
 
 def plain(file: io.BufferedReader) -> io.BufferedReader:
     """The file itself, or what it unpacks to. Reading that raises LogError."""
-    return _gunzipped(_Metered(file)) if file.peek(2).startswith(_GZIP) else file
+    return _gunzipped(_Metered(file)) if is_gzip(file) else file
+
+
+def is_gzip(file: io.BufferedReader) -> bool:
+    return file.peek(2).startswith(b"\x1f\x8b")
 
 
 def _gunzipped(packed: _Metered) -> io.BufferedReader:
