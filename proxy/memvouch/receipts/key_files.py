@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
@@ -48,6 +49,11 @@ def write(path: Path, content: bytes) -> None:
     """A reader finds either the old file or the new one."""
     read(successor := path.with_name(f".{path.name}.{secrets.token_hex(4)}"), lambda: content)
     replace(path, successor)
+
+
+def private(path: Path, *, append: bool = False) -> IO[bytes]:
+    """Opens any file for writing. A new one is its owner's alone from the start, whatever the umask."""
+    return open(path, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 def replace(path: Path, successor: Path) -> None:

@@ -22,6 +22,7 @@ from msgspec.structs import replace
 from memvouch.cli.agents import presence
 from memvouch.cli.agents.presence import Presence
 from memvouch.cli.errors import CommandError
+from memvouch.receipts import key_files
 from memvouch.settings import Settings
 
 # A start may have a large store to migrate. A stop takes this long at most once answers have finished.
@@ -149,7 +150,7 @@ def is_free(host: str, port: int) -> bool:
 def _one_at_a_time(settings: Settings) -> Iterator[None]:
     try:
         Path(settings.data).mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(Path(settings.data) / "proxy.lock", "ab", opener=_private) as lock:
+        with key_files.private(Path(settings.data) / "proxy.lock", append=True) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
     except OSError as error:
@@ -162,7 +163,7 @@ def _start(settings: Settings) -> Presence:
         log.replace(log.with_suffix(".log.1"))
     # With -P, a project's own modules cannot stand in for ours. In its own session, Ctrl-C does not reach it.
     command = [sys.executable, "-P", "-m", "memvouch.cli.agents.background"]
-    with open(log, "ab", opener=_private) as output:
+    with key_files.private(log, append=True) as output:
         before = output.tell()
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=output, stderr=output, cwd="/", start_new_session=True
@@ -187,7 +188,3 @@ def _reap(process: "subprocess.Popen[bytes]") -> None:
     # A signal that is meant for the tool must not be taken by this thread.
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     process.wait()
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)

@@ -13,6 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from memvouch.cli import stores
 from memvouch.cli.errors import CommandError
+from memvouch.receipts.key_files import private as private
 from memvouch.settings import Settings
 
 
@@ -45,10 +46,6 @@ def scratch(folder: Path) -> Iterator[Path]:
     """Only its owner can enter it, and what is made there can be renamed into `folder`."""
     with tempfile.TemporaryDirectory(prefix=".memvouch-", dir=folder) as made:
         yield Path(made)
-
-
-def private(path: Path, *, append: bool = False) -> IO[bytes]:
-    return open(path, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 @contextmanager
