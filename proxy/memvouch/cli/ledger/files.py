@@ -10,9 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from rich.console import Console
-from rich.progress import Progress
-
+from memvouch.cli import bars
 from memvouch.cli.errors import CommandError
 from memvouch.cli.logs import unpacking
 from memvouch.cli.logs.recording import LogError
@@ -29,11 +27,7 @@ def expanded(name: str) -> Path:
 
 @contextmanager
 def progress(doing: str, *, hidden: bool = False) -> Iterator[OnProgress]:
-    """A bar on standard error, if that is a terminal."""
-    console = Console(stderr=True)
-    with Progress(
-        console=console, transient=True, redirect_stdout=False, disable=hidden or not console.is_terminal
-    ) as bar:
+    with bars.progress(hidden=hidden) as bar:
         task = bar.add_task(doing, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

@@ -33,7 +33,7 @@ async def export(
     async with access.opened(settings, access.Target(DEFAULT_PARTITION if partition is None else partition)) as opened:
         memory, only = opened.memory, None if partition is None else opened.partition
         scopes = await _scopes(memory, only)
-        with outputs.progress() as progress:
+        with outputs.progress(hidden=not path and sys.stdout.isatty()) as progress:
             run = _Run(memory, scopes, progress)
             await run.prepare()
             if not path:

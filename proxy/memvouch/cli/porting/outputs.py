@@ -1,17 +1,14 @@
 """Files that hold memory outside the store: private, whole or not there at all, and never in the data directory."""
 
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
 from memvouch.cli import stores
+from memvouch.cli.bars import progress as progress
 from memvouch.cli.errors import CommandError
 from memvouch.receipts.key_files import private as private
 from memvouch.settings import Settings
@@ -61,9 +58,3 @@ def new_file(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
                 file.flush()
                 os.fsync(file.fileno())
             (folder / "part").replace(path)
-
-
-def progress() -> Progress:
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    console, quiet = Console(stderr=True), not sys.stderr.isatty()
-    return Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=quiet)

@@ -8,10 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from memvouch.cli import logs
+from memvouch.cli import bars, logs
 from memvouch.cli.logs.recording import LogError, NoLogError
 from memvouch.cli.replay import plot, simulation
 from memvouch.cli.replay.report import Replayed, Report, as_json, print_table, short
@@ -52,8 +50,7 @@ async def _replay(paths: Sequence[str], settings: Settings, model: str | None) -
     tokenizer, counted = simulation.offline_tokenizer(settings), set[str]()
     report = Report(counted_with=tokenizer.counter.name)
     files = _files(paths, report)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+    with bars.progress(counting=True) as progress:
         task = progress.add_task("reading", total=None)
         for number, path, log in _logs(files, report):
             calls = [call for recording in log.recordings for call in recording.calls]
