@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from memvouch.receipts import key_files
 from memvouch.store import StoreError
 from memvouch.store.erasures import Erasure
 
@@ -26,7 +27,7 @@ class ErasureLog:
 
     def append(self, entry: Logged) -> None:
         try:
-            with os.fdopen(os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
+            with key_files.private(self._path, append=True) as file:
                 # The line before may have been cut short by a crash.
                 file.write(b"\n" + msgspec.json.encode(entry))
                 file.flush()
