@@ -18,7 +18,7 @@ from tests.fuzz.mutating import mutated
 
 _WATCHED = (
     *("wire/*", "cli/logs/*", "cli/porting/*", "cli/ledger/*", "memory/documents/**/*", "receipts/*"),
-    *("gateway/bodies", "evidence/fence", "evidence/echoes"),
+    *("gateway/bodies", "gateway/incoming", "evidence/fence", "evidence/echoes"),
 )
 _LONGEST_INPUT, _HUNG_SECONDS = 16_000, 10
 
