@@ -428,3 +428,29 @@ async def test_a_time_in_another_year_says_which(page, proxy):
     await expect(page.locator("tr", has_text="new pier")).not_to_contain_text(re.compile(r"\d{4}"))
     await press(page, "The old pier was closed.")
     await expect(page.locator("dt:text-is('Said') + dd")).to_contain_text("2019")
+
+
+async def test_a_date_without_a_time_is_that_day_in_every_zone(page, proxy):
+    own = {"partition": "zones"}
+    await proxy.remember("The tide table is blue.", topic="table", observed_at="2019-01-01", **own)
+    await proxy.remember("The tide table is green.", topic="table", observed_at="2019-03-02", **own)
+    await proxy.remember("The ferry was late.", observed_at="2019-06-15T00:00:01Z", **own)
+    await proxy.indexed(**own)
+    async with await page.context.browser.new_context(timezone_id="America/Los_Angeles", locale="en-US") as west:
+        page = await west.new_page()
+        await visit(page, proxy, "memory?partition=zones")
+        await expect(page.locator("tr", has_text="blue").locator("td").last).to_have_text("Jan 1, 2019")
+        await expect(page.locator("tr", has_text="ferry")).to_contain_text(re.compile(r"Jun 14, 2019.*17:00"))
+
+        await press(page, "The tide table is green.")
+        await expect(page.locator("dt:text-is('Said') + dd")).to_have_text("Mar 2, 2019")
+        await expect(page.get_by_role("dialog")).to_contain_text("Jan 1, 2019")
+        await press(page, "Forget")
+        await expect(page.get_by_label("Forget 1 source?")).to_contain_text("user · Mar 2, 2019 · matched by id")
+
+        await page.goto("about:blank")
+        await visit(page, proxy, "memory?partition=zones&tab=search")
+        await page.get_by_label("Question").fill("What colour is the tide table?")
+        await page.keyboard.press("Enter")
+        await expect(page.locator(".items").first).to_contain_text("Mar 2, 2019")
+        await expect(page.locator(".items").first).to_contain_text("blue. (Jan 1, 2019)")

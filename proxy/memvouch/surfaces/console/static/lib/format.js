@@ -32,5 +32,9 @@ export const date = dated({ year: "numeric", ...DAY });
 export const minute = timed({ ...DAY, ...CLOCK });
 export const moment = timed({ ...DAY, ...CLOCK, second: "2-digit" });
 
+const utcDate = dated({ year: "numeric", ...DAY, timeZone: "UTC" });
+/** An `observed_at` that was given as a date is stored as midnight UTC, which further west is the day before. */
+export const observed = (time, format = date) => (Date.parse(time) % 86_400_000 === 0 ? utcDate : format)(time);
+
 export const spaced = (word) => word.replaceAll("_", " ");
 export const saving = (cost) => (cost ? cost.baseline - cost.spent : null);

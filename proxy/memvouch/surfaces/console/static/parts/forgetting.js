@@ -1,7 +1,7 @@
 // Forgetting with a preview and an undo, and erasing with a receipt.
 
 import { h } from "../lib/dom.js";
-import { counted, date, whole } from "../lib/format.js";
+import { counted, observed, whole } from "../lib/format.js";
 import { reload } from "../lib/place.js";
 import { button, dialog, facts, field, form, note, notice, submit, toast } from "../lib/ui.js";
 import { checked } from "./signed.js";
@@ -36,7 +36,7 @@ export async function forget(api, which) {
       h(
         "span.grow",
         h("span.said.brief", text.slice(0, 600)),
-        h("span.muted.small", `${authority} · ${date(time)} · matched by ${by}`),
+        h("span.muted.small", `${authority} · ${observed(time)} · matched by ${by}`),
       ),
     );
   const list = h(".choices.stack.tight", shown.map(choice));

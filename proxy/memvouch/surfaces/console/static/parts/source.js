@@ -2,7 +2,7 @@
 
 import { session, within } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { date, moment, whole } from "../lib/format.js";
+import { moment, observed, whole } from "../lib/format.js";
 import { button, dialog, facts, note, notice, well } from "../lib/ui.js";
 import { confirmProposal, correct } from "./editing.js";
 import { forget, restore } from "./forgetting.js";
@@ -20,7 +20,7 @@ export const provenance = (api, each) =>
     label(each.authority),
     label(each.lane),
     each.partition && `from ${each.partition} ·`,
-    date(each.observed_at),
+    observed(each.observed_at),
     sourceLink(each.partition ? within(each.partition) : api, each.source ?? each.sources[0]),
   );
 
@@ -28,7 +28,7 @@ export const provenance = (api, each) =>
 export const withPast = (each) => [
   h("p.said.brief", each.text),
   each.previously.map((old) =>
-    h("p.small.muted", "previously ", h("span.said.past", old.text), ` (${date(old.observed_at)})`),
+    h("p.small.muted", "previously ", h("span.said.past", old.text), ` (${observed(old.observed_at)})`),
   ),
 ];
 
@@ -40,7 +40,7 @@ function history({ lineages, doubts }, id, open) {
       h(
         ".row.small.muted",
         label(each.state),
-        date(each.observed_at),
+        observed(each.observed_at),
         each.source === id ? h("span", "this source") : open(each.source, "Open"),
       ),
     );
@@ -97,7 +97,7 @@ export function openSource(api, first) {
         facts([
           ["Id", h("code", source.id)],
           ["Partition", api.partition],
-          ["Said", moment(source.observed_at)],
+          ["Said", observed(source.observed_at, moment)],
           ["Topic", source.topic],
           ["Expires", source.forget_after && moment(source.forget_after)],
           ["Forgotten from", source.forgotten_at && moment(source.forgotten_at)],

@@ -1,5 +1,5 @@
 import { h } from "../../lib/dom.js";
-import { minute } from "../../lib/format.js";
+import { minute, observed } from "../../lib/format.js";
 import { pagedTable } from "../../lib/lists.js";
 import { card, empty, segments } from "../../lib/ui.js";
 import { label } from "../../parts/labels.js";
@@ -38,7 +38,7 @@ export default async function sources({ api, params: { authority = "", lane = ""
     { name: "Authority", cell: (source) => label(source.authority) },
     { name: "Lane", kind: "optional", cell: (source) => label(source.lane) },
     { name: "Kind", kind: "optional muted", cell: (source) => source.kind },
-    { name: "Said", kind: "optional muted number", cell: (source) => minute(source.observed_at) },
+    { name: "Said", kind: "optional muted number", cell: (source) => observed(source.observed_at, minute) },
   ];
   const page = await load();
   const nothing =
