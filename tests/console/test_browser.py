@@ -454,3 +454,31 @@ async def test_a_date_without_a_time_is_that_day_in_every_zone(page, proxy):
         await page.keyboard.press("Enter")
         await expect(page.locator(".items").first).to_contain_text("Mar 2, 2019")
         await expect(page.locator(".items").first).to_contain_text("blue. (Jan 1, 2019)")
+
+
+async def test_an_upload_that_partly_fails_lists_what_arrived_and_names_what_did_not(page, tmp_path, tokenizer):
+    async def upload(files):
+        chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
+        await page.get_by_label("Files").set_input_files(chosen)
+        await press(page, "Upload")
+
+    rows, failure, excluded = page.locator("tbody tr"), page.get_by_role("alert"), {"pay.md": b"It is confidential."}
+    async with running(tmp_path, tokenizer, capture={"exclude": ["confidential"]}) as proxy:
+        await visit(page, proxy, "memory?partition=yard&tab=documents")
+        await upload(excluded | {"tides.md": b"High at six."})
+        await expect(rows).to_contain_text(["tides.md"])
+        await expect(failure).to_contain_text("pay.md: ")
+
+        await upload({"knots.md": b"Use a bowline."})
+        await expect(rows).to_have_count(2)
+        await expect(failure).to_have_count(0)
+
+        # The page is drawn once more when the HTML has been read, which the failure must outlast.
+        await upload(excluded | {"piers.html": b"<p>Pier four is shut.</p>"})
+        await expect(rows.filter(has_text="piers.html")).to_contain_text("done")
+        await expect(failure).to_contain_text("pay.md: ")
+
+        await visit(page, proxy, "memory?partition=shed&tab=documents")
+        await expect(failure).to_have_count(0)
+        await page.goto("about:blank")
+    page.errors[:] = [each for each in page.errors if "status of 400" not in str(each)]

@@ -11,7 +11,13 @@ import { sourceLink } from "../../parts/source.js";
 const nameOf = (found) => found.name ?? found.id;
 const isWaiting = ({ status }) => ["queued", "extracting"].includes(status);
 
+// What the last upload could not store. It is kept here because the page is drawn afresh whenever its list changes.
+let refused = [];
+addEventListener("hashchange", ({ newURL, oldURL }) => newURL !== oldURL && (refused = []));
+addEventListener("signedout", () => (refused = []));
+
 function upload(api) {
+  const address = location.hash;
   async function send(_, data) {
     const failures = [];
     for (const file of data.getAll("file")) {
@@ -22,13 +28,16 @@ function upload(api) {
         (error) => failures.push(`${file.name}: ${error.message}`),
       );
     }
-    if (failures.length) throw new Error(failures.join(" "));
+    // A user who has gone to another page meanwhile is told in a toast.
+    if (location.hash === address) refused = failures;
+    else if (failures.length) throw new Error(failures.join(" "));
     reload();
   }
   const files = h("input.grow", { type: "file", name: "file", multiple: true, required: true, "aria-label": "Files" });
+  const failure = refused.length > 0 && h(".failure", notice(refused.join(" "), "red"));
   return card(
     { title: "Upload", about: "A file with the name of an earlier one becomes its next version." },
-    form(send, h(".row", files, submit("Upload"))),
+    form(send, h(".row", files, submit("Upload")), failure),
   );
 }
 
