@@ -146,6 +146,14 @@ async def test_an_upload_passes_through_byte_for_byte(proxy, chunked):
     assert answer.seen.headers["Content-Type"] == headers["Content-Type"]
 
 
+@pytest.mark.parametrize("base", ["/v1", "/p/shop/ana", "/p/shop/v1", "/u/openai/v1"])
+async def test_a_note_that_is_sent_to_a_mistaken_base_url_does_not_reach_the_provider(proxy, provider, base):
+    async with proxy.session.post(f"{proxy.url}{base}/memvouch/v1/remember", json={"text": "Tulip."}) as response:
+        assert (response.status, (await response.json())["error"]["code"]) == (400, "invalid_path")
+
+    assert provider.requests == []
+
+
 @pytest.mark.parametrize("path", ["/", "/favicon.ico", "/v1/%2e%2e/admin", "/v1/..%5cadmin"])
 async def test_a_path_that_is_no_providers_stays_here(proxy, provider, path):
     async with proxy.session.get(URL(proxy.url + path, encoded=True)) as response:

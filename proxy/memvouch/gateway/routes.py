@@ -10,6 +10,8 @@ from memvouch.wire.conversation import CHAT, MESSAGES, RESPONSES
 from memvouch.wire.protocol import Protocol
 
 _PREFIXES = re.compile(r"(?:/r/([0-9a-f]{12}))?(?:/u/([^/]+))?(?:/p/([^/]+))?(.*)", re.DOTALL)
+_ORDER = "the prefixes are /r/ with 12 hex digits, /u/UPSTREAM and /p/PARTITION, in that order and each with a name"
+_MISPLACED = "the memory API is at /memvouch/v1, with no /v1 before it, and a slash in a partition's name is %2F"
 # Providers mount the same routes under different bases. Threads and stored completions have messages too.
 _ENDPOINTS = [
     (re.compile(pattern), protocol, replay_only)
@@ -56,7 +58,10 @@ def _endpoint(path: str) -> tuple[Protocol | None, bool]:
         raise RefusalError(400, "invalid_path", "the path must begin with a slash and hold no dot segments")
     # Most likely an unset variable. Going on would use the default upstream, or pool one user's memory with others'.
     if path.startswith(("/r/", "/u/", "/p/")):
-        raise RefusalError(400, "invalid_path", "the prefixes are /u/UPSTREAM and then /p/PARTITION, each with a name")
+        raise RefusalError(400, "invalid_path", _ORDER)
+    # It would pass through, and take a note or a question to the provider.
+    if "/memvouch/v1/" in path and not path.startswith("/memvouch/"):
+        raise RefusalError(400, "invalid_path", _MISPLACED)
     return next((each[1:] for each in _ENDPOINTS if each[0].fullmatch(path)), (None, False))
 
 
