@@ -20,6 +20,7 @@ from tests.wire import test_answers, test_references
 
 WIRES = CHAT, RESPONSES, MESSAGES
 _ADDED = 'A "fence" \\ é\n'
+_MARKER = re.compile(rb'"cache_control"\s*:\s*\{')
 _INVALID = object()
 
 
@@ -187,7 +188,7 @@ def marking(data):
         for message in (*old["messages"], *new["messages"]):
             message["content"] = _blocks(message.get("content"))
         assert new == old
-        assert marked.count(b'"cache_control"') == body.count(b'"cache_control"') + 1
+        assert len(_MARKER.findall(marked)) == len(_MARKER.findall(body)) + 1
 
 
 def _unmarked(members):

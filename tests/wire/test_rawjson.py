@@ -137,6 +137,11 @@ def test_a_lone_surrogate_is_read_as_a_replacement_and_keeps_its_bytes(raw, text
     assert [bytes(each) for each in rawjson.elements(b"[%s,7]" % raw)] == [raw, b"7"]
 
 
+def test_an_escape_that_only_looks_like_a_lone_surrogate_is_not_mended():
+    with pytest.raises(MalformedError):
+        rawjson.members(rb'{"first": "\Ud83e"}')
+
+
 @pytest.mark.parametrize("number", [b"18446744073709551617", b"-" + b"9" * 300, b"1e999", b"-1E+400"])
 def test_numbers_past_the_machine_word_keep_their_digits(number):
     raw = b'{"n":[%s,0.5]}' % number

@@ -26,7 +26,7 @@ _KEY = re.compile(rb'\s*[{,]\s*"(?:[^"\\]|\\.)*+"\s*:\s*')
 _OBJECT_END = re.compile(rb"\s*(?:\{\s*)?\}\s*")
 _BEFORE_ELEMENT = re.compile(rb"\s*[\[,]\s*")
 # Escaped backslashes and whole pairs are consumed first, so that only a true lone half is captured.
-_SURROGATE = re.compile(rb"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE)
+_SURROGATE = re.compile(rb"\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})|(\\u(?i:d[89a-f][0-9a-f]{2}))")
 # The decoder holds the GIL for about a tenth of a millisecond over this much.
 _PIECE = 32_000
 LONG = 250_000

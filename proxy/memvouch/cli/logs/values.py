@@ -60,7 +60,8 @@ def _lines(text: IO[str]) -> Iterator[Value]:
 
 
 def _elements(text: IO[str]) -> Iterator[Value]:
-    buffer, at, number, is_open, scan = "", 0, 0, False, json.JSONDecoder().raw_decode
+    # Only where a value ends matters here, and `int` refuses thousands of digits.
+    buffer, at, number, is_open, scan = "", 0, 0, False, json.JSONDecoder(parse_int=str).raw_decode
     while True:
         at = gap.end() if (gap := _GAP.match(buffer, at)) else at
         if buffer.startswith("]" if is_open else "[", at):
