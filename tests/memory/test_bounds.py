@@ -102,6 +102,20 @@ async def test_only_the_idle_conversation_leaves(store, monkeypatch):
     assert [await keep(capturer, scope, opening, "Go on.", 4) for opening in ("Idle.", "Active.")] == [False, True]
 
 
+async def test_a_short_conversation_leaves_sooner_than_a_long_one(store, monkeypatch):
+    capturer, scope, began = Capturer(store), await store.create_scope("t", "p", 1), transcripts.time.monotonic()
+    texts, cached = {"Long.": "x " * 20_000, "Short.": "Go on."}, {}
+    for idle in (30, 120, 400):
+        monkeypatch.setattr(transcripts, "time", SimpleNamespace(monotonic=lambda: began))
+        for opening, text in texts.items():
+            await keep(capturer, scope, opening, text, 2)
+        monkeypatch.setattr(transcripts, "time", SimpleNamespace(monotonic=lambda idle=idle: began + idle))
+        capturer.transcripts.drop_idle()
+        cached[idle] = [opening for opening, text in texts.items() if await keep(capturer, scope, opening, text, 2)]
+
+    assert cached == {30: ["Long.", "Short."], 120: ["Long."], 400: []}
+
+
 async def test_a_server_lets_idle_conversations_go_by_itself(proxy, monkeypatch):
     await proxy.say(Conversation(CHAT), "Hello there.")
     kept = proxy.memory.capturer.transcripts._by_key

@@ -3,6 +3,7 @@
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import takewhile
 
 import msgspec
 from msgspec import Raw, Struct
@@ -19,6 +20,8 @@ _TRANSCRIPT_BYTES, _ITEM_BYTES, _PART_BYTES = 2500, 550, 450
 _VIEW_COPIES = 3
 # By then the provider's cache is usually cold, and reading the history again is the smaller cost.
 IDLE_SECONDS = 360
+# A request this short is read again in a few milliseconds. Most such talks are over, and would fill the room.
+_SHORT_BYTES, _SHORT_IDLE_SECONDS = 64_000, 60
 # Sub-agents and parallel sessions of one harness open alike.
 _PER_OPENING = 8
 
@@ -103,17 +106,17 @@ class Transcripts:
         self._kept[transcript] = weight, _ = _weight(transcript), time.monotonic()
         self._bytes += weight
         while self._bytes > self._room and len(self._kept) > 1:
-            self._drop_oldest()
+            self._drop(next(iter(self._kept)))
 
     def drop_idle(self) -> None:
-        since = time.monotonic() - IDLE_SECONDS
-        while self._kept and next(iter(self._kept.values()))[1] < since:
-            self._drop_oldest()
+        now, kept = time.monotonic(), self._kept
+        for each in [*takewhile(lambda each: now - kept[each][1] > min(_SHORT_IDLE_SECONDS, IDLE_SECONDS), kept)]:
+            if each.size <= _SHORT_BYTES or now - kept[each][1] > IDLE_SECONDS:
+                self._drop(each)
 
-    def _drop_oldest(self) -> None:
-        oldest, (weight, _) = self._kept.popitem(last=False)
-        self._bytes -= weight
-        if others := [each for each in self._by_key[oldest.key] if each is not oldest]:
-            self._by_key[oldest.key] = others
+    def _drop(self, transcript: Transcript) -> None:
+        self._bytes -= self._kept.pop(transcript)[0]
+        if others := [each for each in self._by_key[transcript.key] if each is not transcript]:
+            self._by_key[transcript.key] = others
         else:
-            del self._by_key[oldest.key]
+            del self._by_key[transcript.key]
