@@ -230,7 +230,7 @@ def test_cycles_are_freed_though_too_few_for_python_to_look_even_old_ones():
         young = weakref.ref(Request())
         heap.collect()
         assert young() is None
-        for _ in range(16):
+        for _ in range(heap._YOUNG_COLLECTIONS + 1):
             heap.collect()
         assert old() is None
     finally:
