@@ -12,7 +12,7 @@ _M_ARENA_MAX = -8
 # After two dozen long histories, a server with two holds 45 MB less than with one for each thread.
 _ARENAS = 2
 # So many come between two collections of everything, which take over 10 ms.
-_YOUNG_COLLECTIONS = 60
+_YOUNG_COLLECTIONS = 15
 
 
 @contextmanager

@@ -49,7 +49,7 @@ from memvouch.settings import Settings
 from memvouch.store import Batch, Store, StoreError
 
 _UPKEEP_SECONDS, _TIDY_SECONDS, _EMBEDDING_REST_SECONDS = 0.05, 1, 1
-_TRIM_SECONDS = 5
+_TRIM_SECONDS = 20
 log = logging.getLogger(__name__)
 
 
