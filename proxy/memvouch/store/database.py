@@ -145,7 +145,7 @@ class Database:
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, longest_pause)
 
-    def _run(self, work: Callable[[Connection], T], longest: int = -1) -> T:
+    def _run(self, work: Callable[[Connection], T], longest: int = -1, *, anew: bool = False) -> T:
         try:
             if not self._is_prepared:
                 self._prepare_once()
@@ -164,6 +164,8 @@ class Database:
             if _code(error) == sqlite3.SQLITE_READONLY:
                 # One that was opened while the file was read-only would stay so.
                 self._drop_connection()
+                if not anew:
+                    return self._run(work, longest, anew=True)
             # SQLite's own message can quote a search term.
             name = getattr(error, "sqlite_errorname", type(error).__name__)
             raise (_BusyError("the database is locked") if _is_busy(error) else StoreError(name)) from None
