@@ -18,9 +18,12 @@ def main() -> None:
         return
     # Most of a command's time goes into imports, whose objects the usual 700 would have searched again and again.
     gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
-    from memvouch.cli.main import app_for
+    from memvouch.memory import loaders
 
-    app_for(arguments)(prog_name="memvouch")
+    with loaders.abandoned_at_exit():
+        from memvouch.cli.main import app_for
+
+        app_for(arguments)(prog_name="memvouch")
 
 
 if __name__ == "__main__":

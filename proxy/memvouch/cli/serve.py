@@ -22,7 +22,7 @@ from memvouch.cli.errors import CommandError
 from memvouch.gateway import telemetry, tls
 from memvouch.gateway.guard import is_loopback
 from memvouch.gateway.upstreams import Upstreams
-from memvouch.memory import heap
+from memvouch.memory import heap, loaders
 from memvouch.memory.tokens import Tokenizer
 from memvouch.receipts import prices
 from memvouch.settings import Settings, SettingsError
@@ -151,7 +151,7 @@ async def _serving(settings: Settings, listener: socket.socket, upstreams: Upstr
     )
     embeddings = None if settings.memory else assembly.open_embeddings(settings, upstreams, after=priced)
     async with assembly.serving(settings, listener, tokenizer, embeddings, upstreams):
-        threading.Thread(target=load_prices, daemon=True).start()
+        loaders.start(load_prices)
         yield
 
 
@@ -175,10 +175,15 @@ def run(main: Coroutine[Any, Any, None]) -> None:
         uvloop.run(main)
 
 
+def _work_as_process(settings: Settings, listener: socket.socket) -> None:
+    with loaders.abandoned_at_exit():
+        work(settings, listener)
+
+
 def _supervise(settings: Settings, listener: socket.socket, on_started: Callable[[], None]) -> None:
     """Runs the workers on one socket. If one ends, all do, and whatever started memvouch can start it again."""
     context = multiprocessing.get_context("spawn")
-    workers = [context.Process(target=work, args=(settings, listener)) for _ in range(settings.workers)]
+    workers = [context.Process(target=_work_as_process, args=(settings, listener)) for _ in range(settings.workers)]
     asked_to_stop, ask = context.Pipe(duplex=False)
     # A handler that raised would cut short the start of the workers, or the wait for their last answers.
     for number in _STOP_SIGNALS:

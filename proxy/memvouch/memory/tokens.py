@@ -16,7 +16,7 @@ from pathlib import Path
 import platformdirs
 import tiktoken
 
-from memvouch.memory import heap
+from memvouch.memory import heap, loaders
 
 VOCABULARY = "o200k_base"
 # The name under which tiktoken caches the vocabulary, so that the two can share a folder.
@@ -94,14 +94,11 @@ class Tokenizer:
         self, folder: str, *, offline: bool, ca_bundle: str = "", after: threading.Event | None = None
     ) -> None:
         def load() -> None:
-            if after:
-                after.wait()
             if cause := self.load(folder, offline=offline, ca_bundle=ca_bundle):
                 log.warning("counts_are_estimates", extra={"fields": {"cause": cause}})
 
         self.loading = True
-        # A daemon, so that stopping never waits for a download.
-        threading.Thread(target=load, daemon=True).start()
+        loaders.start(load, after)
 
     def load(self, folder: str, *, offline: bool, ca_bundle: str = "") -> str:
         """Returns why the vocabulary could not be had, if it could not."""

@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from memvouch.evidence import secrets, words
-from memvouch.memory import heap
+from memvouch.memory import heap, loaders
 from memvouch.memory.embedding import local
 from memvouch.memory.embedding.model import PAIRS, EmbeddingError, Model, Scale, UnreadableError
 from memvouch.settings import EmbeddingSettings
@@ -55,14 +55,12 @@ class Embeddings:
 
     def load_in_background(self, *, offline: bool, after: threading.Event | None = None) -> None:
         def load() -> None:
-            if after:
-                after.wait()
             if cause := self.load(offline=offline):
                 log.warning("recall_by_words_only", extra={"fields": {"cause": cause}})
 
         if self._model is None and self._settings.model:
             self.loading = self._awaited = True
-            threading.Thread(target=load, daemon=True).start()
+            loaders.start(load, after)
 
     def load(self, *, offline: bool) -> str:
         """Loads the local model, and returns why it could not be had, if it could not."""
