@@ -12,7 +12,7 @@ from memvouch.store import Batch, StoreError
 from memvouch.store.database import Database
 from memvouch.store.erasures import Erasure
 from memvouch.store.index import Filter
-from memvouch.store.sql import index
+from memvouch.store.sql import index, vectors
 from tests.evidence.samples import source
 from tests.support.conversations import prose
 
@@ -91,6 +91,20 @@ async def test_a_long_note_is_indexed_whole_when_it_has_been_saved(store, scope,
     assert await store.save(note, 1) == await store.save(note, 1) == note.source
 
     await assert_indexed_once(store, note)
+
+
+@pytest.mark.parametrize(("times_too_long", "passages"), [(1, 1), (4, 4)])
+async def test_the_longer_a_source_the_more_of_it_is_embedded_for_one_reading(
+    store, queued, monkeypatch, times_too_long, passages
+):
+    await store.index.add([queued], 1)
+    monkeypatch.setattr(vectors, "_READ_AT_EASE", len(LONG.text) / times_too_long)
+    last = [each.span for each in reversed(queued.passages)][:passages]
+
+    batch = await store.index.unembedded("model", sum(stop - start for start, stop in last) // times_too_long, 1)
+
+    assert [(each.source, each.span) for each in batch] == [(LONG, span) for span in last]
+    assert all(each.source is batch[0].source for each in batch)
 
 
 @pytest.mark.parametrize(("size", "leaves"), [(400_000, False), (600_000, True)])

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.index import Filter, Probe, Unembedded, Vector
-from memvouch.store.sql import Connection, rows, vectors, words
+from memvouch.store.sql import Connection, vectors, words
 from memvouch.store.sql.index import MODEL, MODEL_OR_LAST
 from memvouch.store.sql.passages import NEW, NEW_NOTE
-from memvouch.store.sql.rows import LIST, SOURCE, listed
+from memvouch.store.sql.rows import LIST, listed
 
 # In the order in which they are embedded. Each is a range, so that an index can serve it.
 _WAITING = f"model = {NEW_NOTE}", f"model = {NEW}", f"model < {MODEL_OR_LAST}", f"model > {MODEL}"
@@ -41,20 +41,11 @@ def first_waiting(db: Connection, model: str) -> str:
 
 def claim(db: Connection, waiting: str, model: str, characters: int) -> list[Unembedded]:
     """Rows that another replica is claiming, or that are being erased, are passed over."""
-    now, claimed = time.time(), list[Unembedded]()
-    query = f"""SELECT passage, (SELECT stop - start FROM passages WHERE passages.number = passage)
-                {_NEXT % waiting} LIMIT {vectors.LARGEST_CLAIM} FOR UPDATE SKIP LOCKED"""
-    chosen = []
-    for passage, size in db.execute(query, {"model": model, "now": now - vectors.CLAIM_SECONDS}).fetchall():
-        chosen.append(passage)
-        if (characters := characters - size) <= 0:
-            break
-    db.execute(f"UPDATE vectors SET claimed = ? WHERE passage IN {LIST}", (now, listed(chosen)))
-    query = f"""SELECT passages.number, start, stop, {SOURCE} FROM passages JOIN sources ON sources.number = source
-                WHERE passages.number IN {LIST} ORDER BY passages.number DESC"""
-    for passage, start, stop, *source in db.execute(query, (listed(chosen),)).fetchall():
-        claimed.append(Unembedded(passage, rows.source_of(source), (start, stop)))
-    return claimed
+    now = time.time()
+    query = f"""SELECT passage {_NEXT % waiting} LIMIT {vectors.LARGEST_CLAIM} FOR UPDATE SKIP LOCKED"""
+    locked = [each for (each,) in db.execute(query, {"model": model, "now": now - vectors.CLAIM_SECONDS}).fetchall()]
+    query = f"SELECT number, start, stop, source FROM passages WHERE number IN {LIST} ORDER BY number DESC"
+    return vectors.claim_first(db, db.execute(query, (listed(locked),)).fetchall(), characters, now)
 
 
 def add(db: Connection, model: str, made: Sequence[tuple[int, Vector | None]]) -> None:

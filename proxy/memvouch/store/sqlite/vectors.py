@@ -10,11 +10,10 @@ import numpy as np
 
 from memvouch.evidence.sources import Scope
 from memvouch.store.index import Filter, Probe, Unembedded, Vector
-from memvouch.store.sql import rows
 from memvouch.store.sql.index import MODEL as MODEL
 from memvouch.store.sql.passages import NEW, NEW_NOTE
-from memvouch.store.sql.rows import SOURCE, listed
-from memvouch.store.sql.vectors import CLAIM_SECONDS, FILTERED_SHORTLIST, LARGEST_CLAIM, SHORTLIST, stored
+from memvouch.store.sql.rows import listed
+from memvouch.store.sql.vectors import CLAIM_SECONDS, FILTERED_SHORTLIST, LARGEST_CLAIM, SHORTLIST, claim_first, stored
 from memvouch.store.sqlite import signs, words
 from memvouch.store.sqlite.shelves import Shelf, Shelves
 
@@ -82,19 +81,14 @@ def any_waiting(db: Connection, model: str) -> bool:
 
 
 def claim(db: Connection, model: str, characters: int) -> list[Unembedded]:
-    now, claimed = time.time(), list[Unembedded]()
-    query = f"""SELECT passage, start, stop, {SOURCE} FROM vectors INDEXED BY vectors_by_model
-                JOIN passages ON passages.number = passage JOIN sources ON sources.number = source
-                WHERE %s AND claimed < :now ORDER BY model DESC, vectors.number DESC"""
-    for waiting in (f"model = {NEW_NOTE}", f"model = {NEW}", f"model < coalesce({MODEL}, 1 << 62)", f"model > {MODEL}"):
-        for passage, start, stop, *source in db.execute(query % waiting, {"model": model, "now": now - CLAIM_SECONDS}):
-            claimed.append(Unembedded(passage, rows.source_of(source), (start, stop)))
-            if (characters := characters - (stop - start)) <= 0 or len(claimed) == LARGEST_CLAIM:
-                break
-        if claimed:
-            break
-    db.executemany("UPDATE vectors SET claimed = ? WHERE passage = ?", [(now, each.passage) for each in claimed])
-    return claimed
+    now = time.time()
+    query = f"""SELECT passage, start, stop, source FROM vectors INDEXED BY vectors_by_model
+                JOIN passages ON passages.number = passage
+                WHERE %s AND claimed < :now ORDER BY model DESC, vectors.number DESC LIMIT {LARGEST_CLAIM}"""
+    for which in (f"model = {NEW_NOTE}", f"model = {NEW}", f"model < coalesce({MODEL}, 1 << 62)", f"model > {MODEL}"):
+        if waiting := db.execute(query % which, {"model": model, "now": now - CLAIM_SECONDS}).fetchall():
+            return claim_first(db, waiting, characters, now)
+    return []
 
 
 def add(db: Connection, model: str, vectors: Sequence[tuple[int, Vector | None]]) -> None:
