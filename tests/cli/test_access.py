@@ -53,7 +53,7 @@ async def test_what_cannot_be_done_is_said_in_a_line(command):
         ("credentials", "set", "gemini"): "no upstream",
         ("credentials", "set", "openai"): "8 to 4,096",
         ("credentials", "remove", "openai"): "no credential",
-        ("credentials", "rotate"): "master-key",
+        ("credentials", "rotate"): "no master key to rotate yet; `memvouch credentials set",
     }
     for words, complaint in refused.items():
         result = await command(*words)
@@ -72,6 +72,16 @@ async def test_a_credential_is_set_from_a_file_as_windows_saves_it_and_rotated(p
     assert answer.seen.headers["Authorization"] == f"Bearer {HOSTED}"
     assert HOSTED not in said.output + (await command("credentials")).output
     assert path.stat().st_mode & 0o077 == 0
+
+
+async def test_a_lost_master_key_is_not_taken_for_one_that_was_never_made(proxy, command):
+    await command("credentials", "set", "openai", typed=HOSTED)
+    (path := proxy.data / "master-key").unlink()
+
+    result = await command("credentials", "rotate")
+
+    assert (result.exit_code, path.exists()) == (1, False)
+    assert f"{path} is missing. Restore it" in result.stderr
 
 
 async def test_with_a_key_it_may_listen_beyond_loopback(proxy, command, monkeypatch):

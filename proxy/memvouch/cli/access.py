@@ -151,7 +151,7 @@ async def set_credential(settings: Settings, name: str, tenant: str | None, head
     if not (upstream := known.get(name) or known.get(name.lower())):
         raise no_upstream(name, known)
     secret, path = _typed_secret(), vault.master_key_path(settings)
-    had_master_key = path.exists()
+    had_master_key = not vault.is_missing(path)
     async with _opened(settings, creates=True) as memory:
         await Vault(memory).set(owner := _owner(tenant), upstream, secret, header)
     print(f"The credential for {upstream.name} at {upstream.base.origin()} is set, for {_whose(owner)}.")

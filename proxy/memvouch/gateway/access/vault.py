@@ -49,6 +49,15 @@ def master_key_path(settings: Settings) -> Path:
     return Path(settings.master_key_file or Path(settings.data) / "master-key")
 
 
+def is_missing(path: Path) -> bool:
+    """False for a file in a folder that may not be entered: reading it names that cause."""
+    try:
+        path.stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
+
+
 def new_master_key() -> bytes:
     return Fernet.generate_key() + b"\n"
 
@@ -62,6 +71,8 @@ class Vault:
         self._cipher: MultiFernet | None = None
 
     def _read(self, *, create: bool = False) -> tuple[list[bytes], MultiFernet]:
+        if not create and is_missing(self._path):
+            raise KeyFileError(f"{self._path} is missing. Restore it, or remove every credential and set each again.")
         lines = rawjson.as_utf8(key_files.read(self._path, new_master_key if create else None)).split()
         try:
             return lines, MultiFernet([Fernet(line) for line in lines])
@@ -97,9 +108,7 @@ class Vault:
             raise CredentialError(f"the header must be one of: {', '.join(HEADERS)}")
         rows = await self.listed(None)
         # A second master key, made by mistake on another machine, would lock each replica out of the other's rows.
-        if rows and not self._path.exists():
-            raise KeyFileError(f"{self._path} is missing. Restore it, or remove every credential and set each again.")
-        cipher = self._read(create=True)[1]
+        cipher = self._read(create=not rows)[1]
         for other in [row for row in rows if (row.tenant, row.upstream) != (tenant, upstream.name)][:1]:
             self._open(other)
         sealed = cipher.encrypt(msgspec.json.encode(Credential(secret, header, tenant, str(upstream.base.origin()))))
@@ -116,8 +125,12 @@ class Vault:
 
         A file with a lone key gets a new one first, and loses the old one last, so a crash between loses nothing.
         """
+        if not (rows := await self.listed(None)) and is_missing(self._path):
+            raise KeyFileError(
+                f"there is no master key to rotate yet; `memvouch credentials set UPSTREAM` makes one at {self._path}"
+            )
         lines, _ = self._read()
-        for row in await self.listed(None):
+        for row in rows:
             self._open(row)
         if renewed := len(lines) == 1:
             lines.insert(0, new_master_key().strip())
