@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 import pytest
+import trustme
 
 from memvouch.memory.embedding import local
 from tests.support.proxy import PATIENCE, Proxy, eventually
@@ -122,6 +123,16 @@ async def test_offline_the_default_model_comes_from_the_hubs_cache(serving, mode
 async def test_ctrl_c_while_the_model_loads(serving, model_folder):
     async with serving("--offline", HF_HUB_CACHE=str(model_folder.parents[2])) as proxy:
         assert (await proxy.request("GET", "/healthz")).status == 200
+
+
+async def test_the_download_is_given_the_ca_bundle(start_proxy, tmp_path, monkeypatch):
+    trustme.CA().cert_pem.write_to_path(bundle := str(tmp_path / "ca.pem"))
+    given, locate = {}, local.locate
+    monkeypatch.setattr(local, "locate", lambda settings, **named: given.update(named) or locate(settings, **named))
+
+    await loaded(await start_proxy(ca_bundle=bundle, embeddings={"model": str(tmp_path)}))
+
+    assert given.get("ca_bundle") == bundle
 
 
 async def test_nothing_waits_for_a_download_that_hangs(serving):

@@ -57,7 +57,7 @@ def open_embeddings(settings: Settings, upstreams: Upstreams, *, after: threadin
     own = settings.embeddings
     if own.base_url:
         return Embeddings(own, _remote_model(settings, upstreams))
-    embeddings = Embeddings(own)
+    embeddings = Embeddings(own, ca_bundle=settings.ca_bundle)
     embeddings.load_in_background(offline=settings.offline, after=after)
     return embeddings
 

@@ -32,8 +32,10 @@ class Ready(Struct, frozen=True):
 
 
 class Embeddings:
-    def __init__(self, settings: EmbeddingSettings | None = None, model: Model | None = None) -> None:
-        self._settings, self._model = settings or EmbeddingSettings(), model
+    def __init__(
+        self, settings: EmbeddingSettings | None = None, model: Model | None = None, *, ca_bundle: str = ""
+    ) -> None:
+        self._settings, self._model, self._ca_bundle = settings or EmbeddingSettings(), model, ca_bundle
         self._ready: Ready | None = None
         self._failed_at = float("-inf")
         # Readiness waits for a model on disk, and never for a download.
@@ -65,7 +67,12 @@ class Embeddings:
     def load(self, *, offline: bool) -> str:
         """Loads the local model, and returns why it could not be had, if it could not."""
         try:
-            files = local.locate(self._settings, offline=offline, on_download=lambda: setattr(self, "loading", False))
+            files = local.locate(
+                self._settings,
+                offline=offline,
+                on_download=lambda: setattr(self, "loading", False),
+                ca_bundle=self._ca_bundle,
+            )
             model = local.LocalModel(*files, self._settings.pooling)
             ready = self._calibrated(model, model.vectors(self._samples()))
             heap.trim()

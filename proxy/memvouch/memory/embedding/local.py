@@ -23,7 +23,9 @@ _MOST_TOKENS, _QUERY_TOKENS = 256, 128
 _BACKGROUND_NICENESS = 10
 
 
-def locate(settings: EmbeddingSettings, *, offline: bool, on_download: Callable[[], None]) -> tuple[Path, Path]:
+def locate(
+    settings: EmbeddingSettings, *, offline: bool, on_download: Callable[[], None], ca_bundle: str = ""
+) -> tuple[Path, Path]:
     """The model's file and its tokenizer's. The Hub is asked only for what is not in its cache."""
     names = settings.file, _TOKENIZER
     if (folder := Path(settings.model)).is_dir():
@@ -49,9 +51,26 @@ def locate(settings: EmbeddingSettings, *, offline: bool, on_download: Callable[
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         disable_progress_bars()
+        if ca_bundle:
+            _trust(ca_bundle)
         return Path(huggingface_hub.hf_hub_download(settings.model, name))
 
     return fetched(names[0]), fetched(names[1])
+
+
+def _trust(ca_bundle: str) -> None:
+    """Gives the Hub a client like its own, which trusts the bundle besides the usual authorities."""
+    import huggingface_hub.constants
+
+    usual = huggingface_hub.get_session()
+    # The Hub catches only its own library's errors, and that is httpx in version 1 and httpx2 in version 2.
+    library = sys.modules[type(usual).__module__.partition(".")[0]]
+    context = library.create_ssl_context()
+    context.load_verify_locations(ca_bundle)
+    kept = {name: getattr(usual, name) for name in ("event_hooks", "follow_redirects", "timeout")}
+    huggingface_hub.set_client_factory(lambda: library.Client(verify=context, **kept))
+    # Xet would fetch the large file with a client of its own, which cannot be given the bundle.
+    huggingface_hub.constants.HF_HUB_DISABLE_XET = True
 
 
 class LocalModel(Model):
