@@ -15,10 +15,10 @@ import platformdirs
 from memvouch.settings import Section, Settings, SettingsError
 
 SQLITE = "sqlite:///"
-_PATHS = ("data", "ca_bundle", "tokenizer_dir", "master_key_file")
+PATHS = ("data", "ca_bundle", "tokenizer_dir", "master_key_file")
 _BOOLEANS = ("offline", "require_keys", "require_receipts")
 _PLAIN = ("host", "port", "database", "memory", "workers", "openai", "anthropic", "tenant", "public_url")
-_VARIABLES = (*_PATHS, *_BOOLEANS, *_PLAIN, "allowed_hosts")
+_VARIABLES = (*PATHS, *_BOOLEANS, *_PLAIN, "allowed_hosts")
 _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _LARGEST_FILE = 1 << 20
 
@@ -40,7 +40,7 @@ def load(flags: Mapping[str, Any], environment: Mapping[str, str]) -> Settings:
         if value is not None and name != "config":
             values[name] = getattr(_convert({name: value}, f"--{name}"), name)
     values["data"] = values.get("data") or str(platformdirs.user_data_path("memvouch"))
-    values |= {name: str(expanded(values[name], name)) for name in _PATHS if values.get(name)}
+    values |= {name: str(expanded(values[name], name)) for name in PATHS if values.get(name)}
     return _convert(values, "settings")
 
 
@@ -90,7 +90,7 @@ def _from_file(path: Path) -> dict[str, Any]:
     for name in ("certificate", "key"):
         if file_name := values.get("tls", {}).get(name):
             values["tls"][name] = str(path.parent / expanded(file_name, f"tls.{name}"))
-    return values | {name: str(path.parent / expanded(values[name], name)) for name in _PATHS if values.get(name)}
+    return values | {name: str(path.parent / expanded(values[name], name)) for name in PATHS if values.get(name)}
 
 
 def decoded(raw: bytes) -> str:

@@ -281,6 +281,17 @@ def test_the_files_that_a_relative_config_names_are_found_from_another_folder(tm
     assert named == tuple(str(tmp_path / name) for name in ("ca.pem", "cert.pem", "key.pem"))
 
 
+@pytest.mark.parametrize(
+    ("model", "base_url", "expected"),
+    [("/own/model", "", "/own/MODEL"), ("owner/model", "", "owner/model"), ("/model", "http://127.0.0.1:1", "/model")],
+    ids=["a folder", "a name on the Hub", "a name at an endpoint"],
+)
+def test_a_models_folder_is_respelt_with_the_other_paths(settings, model, base_url, expected):
+    given = replace(settings, embeddings=replace(settings.embeddings, model=model, base_url=base_url))
+
+    assert presence.with_paths(given, lambda path: path.with_name(path.name.upper())).embeddings.model == expected
+
+
 def test_a_proxy_is_known_by_its_files_however_their_paths_are_spelt(settings, tmp_path, monkeypatch):
     for name in "data", "shop", "studio":
         (tmp_path / name).mkdir()

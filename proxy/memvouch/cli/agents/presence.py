@@ -119,13 +119,16 @@ def _read(path: Path) -> tuple[Presence, bool] | None:
 
 
 def with_paths(settings: Settings, spelt: Callable[[Path], Path]) -> Settings:
-    """With each path that may be relative spelt anew."""
+    """With each path spelt anew."""
 
     def respelt(section: Struct, *names: str) -> dict[str, Any]:
         return {name: str(spelt(Path(path))) for name in names if (path := getattr(section, name))}
 
-    changes = respelt(settings, "data", "ca_bundle", "tokenizer_dir", "master_key_file")
+    changes = respelt(settings, *loading.PATHS)
     changes["tls"] = replace(settings.tls, **respelt(settings.tls, "certificate", "key"))
+    # A model's folder is absolute once the settings are read. Any other `model` is a name on the Hub or an endpoint.
+    if Path(settings.embeddings.model).is_absolute() and not settings.embeddings.base_url:
+        changes["embeddings"] = replace(settings.embeddings, **respelt(settings.embeddings, "model"))
     if database := loading.sqlite_path(settings.database):
         changes["database"] = f"{loading.SQLITE}{spelt(database)}"
     return replace(settings, **changes)
@@ -144,9 +147,6 @@ def _store(settings: Settings) -> str:
 
 def _fingerprint(settings: Settings) -> str:
     settings = with_paths(settings, _comparable)
-    # A model's folder is absolute once the settings are read, but may still hold the `..` of a relative --config.
-    if (model := Path(settings.embeddings.model)).is_absolute():
-        settings = replace(settings, embeddings=replace(settings.embeddings, model=str(_comparable(model))))
     plain = msgspec.json.encode(replace(settings, port=0, data="", offline=False, openai="", anthropic=""))
     # Read back, so that a default of 30 and a given 30.0 are the same.
     return _digest(msgspec.json.decode(plain, type=Settings))
