@@ -5,12 +5,15 @@ import shutil
 import sys
 from pathlib import Path
 
+from memvouch.cli import streams
+
 # Narrower terminals get other line breaks.
 _FULL_WIDTH = 80
 _NEW_OBJECTS_A_COLLECTION = 50_000
 
 
 def main() -> None:
+    streams.open_missing()
     arguments = sys.argv[1:]
     if arguments in (["--help"], ["-h"]) and shutil.get_terminal_size().columns >= _FULL_WIDTH:
         # What typer prints, kept by `make help-text`: importing typer takes several times as long as the rest.
