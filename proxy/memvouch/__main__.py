@@ -17,13 +17,14 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments in (["--help"], ["-h"]) and shutil.get_terminal_size().columns >= _FULL_WIDTH:
         # What typer prints, kept by `make help-text`: importing typer takes several times as long as the rest.
-        print((Path(__file__).parent / "cli" / "help.txt").read_text("utf-8"), end="")
+        with streams.delivered():
+            print((Path(__file__).parent / "cli" / "help.txt").read_text("utf-8"), end="")
         return
     # Most of a command's time goes into imports, whose objects the usual 700 would have searched again and again.
     gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
     from memvouch.memory import loaders
 
-    with loaders.abandoned_at_exit():
+    with loaders.abandoned_at_exit(), streams.delivered():
         from memvouch.cli.main import app_for
 
         app_for(arguments)(prog_name="memvouch")

@@ -1,10 +1,14 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.support.proxy import PATIENCE
+
+PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+WRITERS = [("--help",), ("remember", "The crate is blue."), ("mcp",)]
 
 
 @pytest.fixture
@@ -26,3 +30,19 @@ def process(provider, tmp_path):
 @pytest.mark.parametrize(("command", "closed"), [("mcp", 0), ("demo", 1), ("demo", 2)])
 def test_a_closed_stream_is_taken_for_the_null_device(process, command, closed):
     assert process(command, preexec_fn=lambda: os.close(closed)) == (0, "")
+
+
+@pytest.mark.parametrize("words", WRITERS)
+def test_output_that_nobody_reads_ends_a_command_quietly(process, words):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing) as pipe:
+        assert process(*words, input=PING, stdout=pipe) == (1, "")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("words", WRITERS)
+def test_output_without_room_is_named_in_one_line(process, words):
+    with Path("/dev/full").open("w") as full:
+        ending = process(*words, input=PING, stdout=full)
+    assert ending == (1, "memvouch: cannot write the output: No space left on device\n")
