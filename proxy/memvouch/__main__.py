@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from memvouch.cli import streams
+from memvouch.cli import signals, streams
 
 # Narrower terminals get other line breaks.
 _FULL_WIDTH = 80
@@ -13,6 +13,7 @@ _NEW_OBJECTS_A_COLLECTION = 50_000
 
 
 def main() -> None:
+    signals.end_at_ctrl_c()
     streams.open_missing()
     arguments = sys.argv[1:]
     if arguments in (["--help"], ["-h"]) and shutil.get_terminal_size().columns >= _FULL_WIDTH:

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from memvouch.cli import signals
 from memvouch.cli.commands.shared import (
     STYLE,
     Config,
@@ -47,4 +48,5 @@ def demo() -> None:
     """Show the job in a few seconds, with no key and no network."""
     from memvouch.cli import demo as command
 
-    command.demo()
+    with signals.interruptible():
+        command.demo()

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from memvouch.cli import signals
+
 if TYPE_CHECKING:
     from memvouch.settings import Settings
 
@@ -37,7 +39,8 @@ def settings_for(context: typer.Context, **flags: Any) -> Iterator["Settings"]:
     outer = context.parent.params if context.parent else {}
     flags = {name: outer.get(name) if value is None else value for name, value in flags.items()}
     try:
-        yield loading.load(flags, os.environ)
+        with signals.interruptible():
+            yield loading.load(flags, os.environ)
     except (CommandError, KeyFileError, SettingsError, StoreError) as error:
         typer.echo(f"memvouch: {error}", err=True)
         raise typer.Exit(1) from None
