@@ -50,3 +50,34 @@ def test_ctrl_c_before_or_after_the_work_ends_a_command_quietly(stopped, moment)
 
 def test_ctrl_c_during_the_work_unwinds_it(stopped):
     assert stopped(signal.SIGINT, "stop_at('sqlite3.connect', bool)", "remember", "The crate is blue.") == (130, "")
+
+
+@pytest.mark.parametrize(
+    ("number", "moment", "words"),
+    [
+        (signal.SIGTERM, "stop_at('open', lambda name: name.endswith('memvouch.db'))", "backup all.zip"),
+        (signal.SIGHUP, "stop_at('os.rename', lambda name: name.endswith('part'))", "export all.jsonl"),
+        (signal.SIGTERM, "stop_at('os.rename', lambda name: '.all' in name)", "ledger export --output all.jsonl"),
+        (signal.SIGHUP, "stop_at('sqlite3.connect', bool)", "demo"),
+        (
+            signal.SIGTERM,
+            "stop_at('sqlite3.connect', lambda name: 'restoring' in name)",
+            "restore ../kept.zip --data .",
+        ),
+        (signal.SIGTERM, "stop_at('sqlite3.connect', bool)", "sync --dry-run . --data ../none"),
+    ],
+)
+async def test_a_command_that_is_ended_leaves_no_copy_of_memory(run, stopped, tmp_path, number, moment, words):
+    await run("remember", "The crate is blue.", "--data", tmp_path / "data")
+    await run("backup", tmp_path / "kept.zip", "--data", tmp_path / "data")
+
+    assert stopped(number, moment, *words.split()) == (-number, "")
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+async def test_a_hangup_that_is_to_be_ignored_stops_nothing(run, stopped, tmp_path):
+    await run("remember", "The crate is blue.", "--data", tmp_path / "data")
+    under_nohup = "signal.signal(signal.SIGHUP, signal.SIG_IGN); stop_at('os.rename', bool)"
+
+    assert stopped(signal.SIGHUP, under_nohup, "export", "all.jsonl") == (0, "")
+    assert "The crate is blue." in (tmp_path / "out" / "all.jsonl").read_text()

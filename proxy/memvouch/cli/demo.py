@@ -1,6 +1,5 @@
 """`memvouch demo`: the real proxy, in front of a stand-in provider, with a memory that is thrown away."""
 
-import tempfile
 from typing import Any
 
 import aiohttp
@@ -9,7 +8,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from memvouch.cli import assembly, serve
+from memvouch.cli import assembly, serve, temporary
 from memvouch.evidence import fence
 from memvouch.memory.embedding import Embeddings
 from memvouch.memory.tokens import Tokenizer
@@ -36,8 +35,8 @@ class StandIn:
 
 
 def demo() -> None:
-    with tempfile.TemporaryDirectory(prefix="memvouch-demo-") as data:
-        serve.run(_run(data))
+    with temporary.folder("memvouch-demo-") as data:
+        serve.run(_run(str(data)))
 
 
 async def _run(data: str) -> None:

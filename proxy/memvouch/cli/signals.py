@@ -1,10 +1,14 @@
-"""What Ctrl-C does to a command."""
+"""What Ctrl-C, `kill` and a closed terminal do to a command."""
 
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from types import FrameType
+
+_ENDINGS = (signal.SIGTERM,) if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP)
 
 
 def end_at_ctrl_c() -> None:
@@ -19,6 +23,30 @@ def interruptible() -> Iterator[None]:
     is_fatal = signal.getsignal(signal.SIGINT) is signal.SIG_DFL
     with handled([signal.SIGINT] if is_fatal else [], signal.default_int_handler):
         yield
+
+
+def endings() -> list[signal.Signals]:
+    """SIGTERM and SIGHUP, but for one that is to be ignored, as under `nohup`."""
+    return [number for number in _ENDINGS if signal.getsignal(number) is not signal.SIG_IGN]
+
+
+@contextmanager
+def cleaning_up(clean: Callable[[], None]) -> Iterator[None]:
+    """Calls `clean` when the block ends, or before one of the `endings` ends the process, which unwinds nothing."""
+    before = {number: signal.getsignal(number) for number in map(int, endings())}
+
+    def end(number: int, _: FrameType | None) -> None:
+        clean()
+        signal.signal(number, before[number])
+        signal.raise_signal(number)
+        # A container's first process is spared a signal that has no handler.
+        os._exit(128 + number)
+
+    with handled(before, end):
+        try:
+            yield
+        finally:
+            clean()
 
 
 @contextmanager

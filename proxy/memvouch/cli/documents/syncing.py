@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +10,7 @@ import typer
 from msgspec import Struct
 from msgspec.structs import replace
 
-from memvouch.cli import stores
+from memvouch.cli import stores, temporary
 from memvouch.cli.documents import changes, scanning
 from memvouch.cli.documents.changes import FAILED, UNCHANGED, Change, Report
 from memvouch.cli.documents.scanning import Scan
@@ -51,7 +50,7 @@ async def run(settings: Settings, target: Target, asked: Asked) -> None:
     scan = await _scan(root)
     with ExitStack() as stack:
         if asked.dry_run and not _has_store(settings):
-            settings = replace(settings, data=stack.enter_context(tempfile.TemporaryDirectory()), database="")
+            settings = replace(settings, data=str(stack.enter_context(temporary.folder("memvouch-sync-"))), database="")
         async with access.opened(settings, target, creates=True) as own:
             folder = Folder(own, root, asked)
             await folder.sync(scan, report := Report(as_json=target.as_json, dry_run=asked.dry_run))

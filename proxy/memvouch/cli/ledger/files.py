@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from memvouch.cli import bars
+from memvouch.cli import bars, signals
 from memvouch.cli.errors import CommandError
 from memvouch.cli.logs import unpacking
 from memvouch.cli.logs.recording import LogError
@@ -64,17 +64,19 @@ def written(name: str | None) -> Iterator[IO[bytes]]:
                 yield file
         else:
             draft = path.with_name(f".{path.name}.{os.getpid()}")
-            try:
+            with signals.cleaning_up(lambda: _discard(draft)):
                 with draft.open("wb") as file:
                     yield file
                 draft.replace(path)
-            finally:
-                with suppress(OSError):
-                    draft.unlink()
     except BrokenPipeError:
         raise  # The reader has had enough, and Typer leaves quietly.
     except OSError as error:
         raise CommandError(f"cannot write {name or 'the output'}: {error.strerror}") from None
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
 
 
 def _lines(name: str, on_progress: OnProgress | None) -> Iterator[str]:

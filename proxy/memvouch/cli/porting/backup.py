@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from memvouch.cli import assembly, stores
+from memvouch.cli import assembly, stores, temporary
 from memvouch.cli.errors import CommandError
 from memvouch.cli.logs import unpacking
 from memvouch.cli.porting import outputs
@@ -123,7 +123,7 @@ def _unpacked(archive: zipfile.ZipFile, name: str, beside: Path) -> Iterator[Pat
     if (size := sum(info.file_size for info in members)) > shutil.disk_usage(beside).free:
         raise CommandError(f"{name} unpacks to {size:,} bytes, and there is no room for that in {beside}")
     folder.mkdir(mode=0o700)
-    try:
+    with temporary.removed(folder):
         for info in members:
             with archive.open(info) as packed, outputs.private(folder / info.filename) as file:
                 shutil.copyfileobj(packed, file)
@@ -134,8 +134,6 @@ def _unpacked(archive: zipfile.ZipFile, name: str, beside: Path) -> Iterator[Pat
         except StoreError as error:
             raise CommandError(f"the store in {name} cannot be used: {error}; nothing was changed") from None
         yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _put_in_place(folder: Path, database: Path, data: Path) -> list[str]:

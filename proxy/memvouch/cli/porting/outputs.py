@@ -1,13 +1,12 @@
 """Files that hold memory outside the store: private, whole or not there at all, and never in the data directory."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from memvouch.cli import stores
+from memvouch.cli import stores, temporary
 from memvouch.cli.bars import progress as progress
 from memvouch.cli.errors import CommandError
 from memvouch.receipts.key_files import private as private
@@ -41,8 +40,8 @@ def failing(name: object) -> Iterator[None]:
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
     """Only its owner can enter it, and what is made there can be renamed into `folder`."""
-    with tempfile.TemporaryDirectory(prefix=".memvouch-", dir=folder) as made:
-        yield Path(made)
+    with temporary.folder(".memvouch-", folder) as made:
+        yield made
 
 
 @contextmanager
