@@ -74,6 +74,14 @@ async def test_a_damaged_file_is_named_once(refusal, tmp_path, name, workers):
     assert name in await refusal("--workers", workers)
 
 
+@pytest.fixture
+def hangups():
+    """The tests may be running under `nohup`, which a server would inherit."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 def is_free(url):
     try:
         socket.create_server(("127.0.0.1", urlsplit(url).port)).close()
@@ -94,7 +102,8 @@ def workers_of(proxy):
     return [int(child) for child in children if b"spawn_main" in Path(f"/proc/{child}/cmdline").read_bytes()]
 
 
-@pytest.mark.parametrize(("workers", "stop"), [(1, signal.SIGINT), (2, signal.SIGTERM)])
+@pytest.mark.parametrize(("workers", "stop"), [(1, signal.SIGINT), (2, signal.SIGTERM), (2, signal.SIGHUP)])
+@pytest.mark.usefixtures("hangups")
 async def test_from_start_to_a_clean_stop(spawn_proxy, tmp_path, workers, stop):
     (tmp_path / "tmp").mkdir()
     proxy = await spawn_proxy("--workers", str(workers), TMPDIR=str(tmp_path / "tmp"))

@@ -16,7 +16,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from memvouch import __version__
-from memvouch.cli import assembly, stores
+from memvouch.cli import assembly, signals, stores
 from memvouch.cli.agents import presence
 from memvouch.cli.errors import CommandError
 from memvouch.gateway import telemetry, tls
@@ -28,7 +28,6 @@ from memvouch.receipts import prices
 from memvouch.settings import Settings, SettingsError
 from memvouch.store.sql.keys import KeyTables
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _NEW_OBJECTS_A_COLLECTION, _SWITCH_SECONDS = 20_000, 0.0005
 # macOS gives no hard limit on open files, and may refuse a soft one above its OPEN_MAX.
 _OPEN_MAX = 10_240
@@ -109,7 +108,7 @@ def work(
     async def until_stopped() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         with suppress(NotImplementedError):  # On Windows, Ctrl-C cancels this task instead.
-            for number in _STOP_SIGNALS:
+            for number in _stop_signals():
                 loop.add_signal_handler(number, stop.set)
             if parent := multiprocessing.parent_process():
                 loop.add_reader(parent.sentinel, stop.set)
@@ -155,6 +154,10 @@ async def _serving(settings: Settings, listener: socket.socket, upstreams: Upstr
         yield
 
 
+def _stop_signals() -> set[signal.Signals]:
+    return {signal.SIGINT, signal.SIGTERM, *signals.endings()}
+
+
 def _allow_more_open_files() -> None:
     """A request under way holds two sockets, and the usual soft limit is 1,024 files, or 256 on macOS."""
     if sys.platform != "win32":
@@ -186,7 +189,7 @@ def _supervise(settings: Settings, listener: socket.socket, on_started: Callable
     workers = [context.Process(target=_work_as_process, args=(settings, listener)) for _ in range(settings.workers)]
     asked_to_stop, ask = context.Pipe(duplex=False)
     # A handler that raised would cut short the start of the workers, or the wait for their last answers.
-    for number in _STOP_SIGNALS:
+    for number in _stop_signals():
         signal.signal(number, lambda *_: ask.send_bytes(b""))
     with tempfile.TemporaryDirectory(prefix="memvouch-metrics-") as metrics:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
