@@ -27,6 +27,12 @@ def process(provider, tmp_path):
     return run
 
 
+def unread():
+    reading, writing = os.pipe()
+    os.close(reading)
+    return os.fdopen(writing, "w")
+
+
 @pytest.mark.parametrize(("command", "closed"), [("mcp", 0), ("demo", 1), ("demo", 2)])
 def test_a_closed_stream_is_taken_for_the_null_device(process, command, closed):
     assert process(command, preexec_fn=lambda: os.close(closed)) == (0, "")
@@ -34,9 +40,7 @@ def test_a_closed_stream_is_taken_for_the_null_device(process, command, closed):
 
 @pytest.mark.parametrize("words", WRITERS)
 def test_output_that_nobody_reads_ends_a_command_quietly(process, words):
-    reading, writing = os.pipe()
-    os.close(reading)
-    with os.fdopen(writing) as pipe:
+    with unread() as pipe:
         assert process(*words, input=PING, stdout=pipe) == (1, "")
 
 
@@ -46,3 +50,8 @@ def test_output_without_room_is_named_in_one_line(process, words):
     with Path("/dev/full").open("w") as full:
         ending = process(*words, input=PING, stdout=full)
     assert ending == (1, "memvouch: cannot write the output: No space left on device\n")
+
+
+def test_workers_end_with_a_server_that_cannot_greet(process):
+    with unread() as pipe:
+        assert process("serve", "--port", "0", "--workers", "2", stdout=pipe) == (1, "")

@@ -197,11 +197,13 @@ def _supervise(settings: Settings, listener: socket.socket, on_started: Callable
             worker.start()
         # Left open here, it would queue connections that no worker is going to take.
         listener.close()
-        on_started()
-        wait([asked_to_stop, *(worker.sentinel for worker in workers)])
-        for worker in workers:
-            worker.terminate()
-        for worker in workers:
-            worker.join()
+        try:
+            on_started()
+            wait([asked_to_stop, *(worker.sentinel for worker in workers)])
+        finally:
+            for worker in workers:
+                worker.terminate()
+            for worker in workers:
+                worker.join()
     if not asked_to_stop.poll():
         raise CommandError("a worker ended unexpectedly")
