@@ -47,6 +47,16 @@ async def test_other_json_in_a_directory_is_skipped_though_it_has_a_chats_keys(r
     assert (result.exit_code, [each["file"] for each in json.loads(result.stdout)["files"]]) == (0, [str(log)])
 
 
+async def test_whatever_is_skipped_is_counted_and_named(run, save, tmp_path):
+    log = save(samples.jsonl(samples.chat(1) * 11).replace('"tool"', '"tol"'), "logs/a.jsonl")
+    other = save("{}", "logs/other.json")
+    found = json.loads((await run("replay", tmp_path / "logs", "--json")).stdout)
+    shown = " ".join((await run("replay", tmp_path / "logs")).stdout.split())
+    assert [each["file"] for each in found["skipped"]] == [str(other), *[str(log)] * 11]
+    for words in "other.json: it is not", "11 parts", "a.jsonl: line 10: message 4 has an unknown role", "the other 1,":
+        assert words in shown
+
+
 async def test_the_table_has_the_figures_and_says_what_is_estimated(run, save):
     path = save(samples.claude_code(12, pause=900, usage={"input_tokens": 5000}))
     total = json.loads((await run("replay", path, "--keep-tokens", 500, "--json")).stdout)["total"]

@@ -40,6 +40,47 @@ def test_a_format_is_known_by_its_content_however_it_was_saved(save, read, name,
     assert log.cut_line == (len(SAMPLES[name]) + 1 if how.startswith("cut") else None)
 
 
+FORMATTED = {
+    "indented": lambda records: "\n".join(json.dumps(each, indent=2) for each in records),
+    "at the margin": lambda records: "\n".join(json.dumps(each, indent=0) for each in records),
+    "wrapped at commas": lambda records: "\n".join(json.dumps(each, separators=(",\n ", ":")) for each in records),
+    "in an array": lambda records: json.dumps(records, indent=2),
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("how", FORMATTED)
+def test_a_formatter_changes_nothing(save, read, name, how):
+    log = logs.read(save(FORMATTED[how](SAMPLES[name])))
+    assert (log.format, histories(log.recordings), log.left_out) == (name, histories(read(SAMPLES[name])), [])
+
+
+def test_a_chats_roles_may_be_capitalised(read):
+    assert histories(read(jsonl([BODY]).replace('"assistant"', '"Assistant "'))) == histories(read([BODY]))
+
+
+def test_lists_of_messages_on_lines_of_their_own_stay_apart(read):
+    assert histories(read([BODY["messages"]] * 2)) == histories(read([BODY] * 2))
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "problem"),
+    [
+        ("chat", '"assistant"', '"asistant"', "line 1: message 3 has an unknown role"),
+        ("chat", "\n", '\n{"messages": []}\n', "line 2: a conversation holds no request"),
+        ("claude-code", '"type": "assistant"', '"type": "asistant"', "line 2: a message's `type` is neither"),
+        ("claude-code", '"uuid": "line-4"', '"uid": "line-4"', "line 5: a message has no `uuid`"),
+        ("claude-code", '"parentUuid": "line-0"', '"parentUuid": null', "line 2: a reply has no request"),
+        ("claude-code", "\n", "\n7\n", "line 2: not a JSON object"),
+        ("codex", "\n", f"\n{jsonl([samples.said('usr', 'Hi.')])}", "line 2: a message has no known `role`"),
+        ("codex", "\n", f"\n{jsonl([samples.said('assistant', 'Hi.')])}", "line 2: a reply has no request"),
+    ],
+)
+def test_what_is_passed_over_is_named(save, name, right, wrong, problem):
+    [found] = logs.read(save(jsonl(SAMPLES[name]).replace(right, wrong, 1))).left_out
+    assert str(found).startswith(problem)
+
+
 @pytest.mark.parametrize(
     "content", [json.dumps(BODY, indent=2), json.dumps(BODY["messages"]), json.dumps([BODY]), BODY["messages"]]
 )
@@ -69,7 +110,7 @@ def test_a_body_with_anthropics_blocks_is_replayed_in_its_protocol(read):
         (jsonl([BODY]) + "{oops\n" + jsonl([BODY]), "line 2: not valid JSON"),
         ('{"messages": [\n' + jsonl([BODY, BODY]), "line 1: not valid JSON"),
         ('{\n  "messages": [\n    oops\n  ]\n}', "line 3: not valid JSON"),
-        ("[" * 100_000, "not valid JSON"),
+        ("[" * 100_000, "line 1: not valid JSON"),
         ([BODY, {"messages": "hi"}], "line 2: expected a list of messages"),
         ([BODY, {"messages": [{"content": "hi"}]}], r"line 2: a message has no role \(message 1\)"),
         (gzip.compress(jsonl([BODY]).encode(), mtime=0)[:-20], "its gzip data is damaged"),

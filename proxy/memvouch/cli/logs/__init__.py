@@ -1,20 +1,16 @@
 """Finds log files, reads their JSON however it was saved, and tells the formats apart by content."""
 
-import codecs
 import gzip
-import json
 import os
 import zlib
 from collections.abc import Iterator
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader, BytesIO
 from pathlib import Path
 
 from msgspec import Struct
 
-from memvouch.cli.logs import chat, claude_code, codex, unpacking
+from memvouch.cli.logs import chat, claude_code, codex, unpacking, values
 from memvouch.cli.logs.recording import LogError, NoLogError, Record, Recording
-from memvouch.wire import rawjson
-from memvouch.wire.rawjson import MalformedError
 
 LARGEST_LOG = 256 << 20
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -32,6 +28,8 @@ class Log(Struct, frozen=True):
     recordings: list[Recording]
     # The last line, if its writer had not finished it.
     cut_line: int | None = None
+    # Whatever else was not replayed as it was meant, each with its line.
+    left_out: list[LogError] = []
 
 
 def under(folder: Path) -> list[Path]:
@@ -46,13 +44,35 @@ def under(folder: Path) -> list[Path]:
 
 def read(path: Path) -> Log:
     """Raises LogError."""
-    records, cut_line = _records(_utf8(_contents(path)))
+    found = _values(_contents(path))
+    # The last line of a live log, or of a piece of one, is often incomplete.
+    last = found.pop() if found[1:] and found[-1].problem else None
+    if faulty := next((value for value in found if value.problem), None):
+        raise LogError(faulty.problem, faulty.number)
+    left_out = [LogError(last.problem, last.number)] if last and not last.is_cut else []
+    records: list[Record] = [(value.number, value.json) for value in found]
     for name, recognises, read_format in _FORMATS:
-        if any(recognises(value) for _, value in records):
-            if recordings := [each for each in read_format(records) if each.calls]:
-                return Log(name, recordings, cut_line)
-            raise NoLogError("it holds no request to a model")
+        own = records if name == "chat" else _unwrapped(records)
+        if any(recognises(value) for _, value in own):
+            if recordings := [each for each in read_format(own, left_out) if each.calls]:
+                return Log(name, recordings, last.number if last and last.is_cut else None, left_out)
+            raise NoLogError("it holds no request to a model" + "".join(f"; {each}" for each in left_out[:1]))
     raise NoLogError(_UNKNOWN if records else "it is empty")
+
+
+def _values(contents: bytes) -> list[values.Value]:
+    stream: BufferedReader = BufferedReader(BytesIO(contents))
+    if values.opening(stream) not in ("{", "[", ""):
+        raise NoLogError(_UNKNOWN)
+    return list(values.whole(stream, LARGEST_LOG))
+
+
+def _unwrapped(records: list[Record]) -> list[Record]:
+    """An agent's lines may have been gathered into one array, as by `jq -s`."""
+    match records:
+        case [(line, list(elements))]:
+            return [(line, each) for each in elements]
+    return records
 
 
 def _contents(path: Path) -> bytes:
@@ -76,47 +96,3 @@ def _chunks(file: BufferedIOBase) -> Iterator[bytes]:
 def _check_size(size: int) -> None:
     if size > LARGEST_LOG:
         raise LogError(f"it is over the limit of {LARGEST_LOG >> 20} MiB, unpacked")
-
-
-def _utf8(raw: bytes) -> bytes:
-    try:
-        # A live log may end in half a character, which an incremental decoder holds back.
-        return codecs.getincrementaldecoder(json.detect_encoding(raw))().decode(raw).encode()
-    except UnicodeError:
-        return rawjson.as_utf8(raw)
-
-
-def _records(text: bytes) -> tuple[list[Record], int | None]:
-    # Files that were joined keep their byte order marks.
-    stripped = (line.removeprefix(codecs.BOM_UTF8).strip() for line in text.splitlines())
-    lines = [(number, line) for number, line in enumerate(stripped, 1) if line]
-    if lines and not lines[0][1].startswith((b"{", b"[")):
-        raise NoLogError(_UNKNOWN)
-    records: list[Record] = []
-    for number, line in lines:
-        try:
-            records.append((number, rawjson.decode(line)))
-        except MalformedError:
-            if not records:
-                return [(number, _document(text, number, lines[1][1] if lines[1:] else b""))], None
-            if number != lines[-1][0]:
-                raise LogError("not valid JSON", number) from None
-            return records, number
-    return records, None
-
-
-def _document(text: bytes, first_line: int, second: bytes) -> object:
-    """One value that spans the file."""
-    try:
-        return rawjson.decode(text)
-    except MalformedError:
-        is_line_by_line = second.startswith(b'{"') and second.endswith(b"}")
-        raise LogError("not valid JSON", first_line if is_line_by_line else _faulty_line(text)) from None
-
-
-def _faulty_line(text: bytes) -> int | None:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError) as error:
-        return getattr(error, "lineno", None)
-    return None

@@ -11,7 +11,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from memvouch.cli.logs.recording import Call, Chain, LogError, Record, Recording, item_of, moment, time_of
+from memvouch.cli.logs.recording import (
+    UNASKED,
+    Call,
+    Chain,
+    LogError,
+    Record,
+    Recording,
+    item_of,
+    moment,
+    objects,
+    time_of,
+)
 from memvouch.memory.transcribing import Said
 from memvouch.wire.conversation import MESSAGES
 from memvouch.wire.items import Item
@@ -47,11 +58,18 @@ def recognises(value: Any) -> bool:
     return isinstance(value, dict) and "parentUuid" in value
 
 
-def read(records: Sequence[Record]) -> list[Recording]:
-    session, calls = _Session(records), dict[str, list[Call]]()
+def read(records: Sequence[Record], problems: list[LogError] | None = None) -> list[Recording]:
+    """What is passed over goes to `problems`."""
+    problems = [] if problems is None else problems
+    session, calls = _Session(problems), dict[str, list[Call]]()
+    for number, record in objects(records, problems):
+        session.add(number, record)
     for line in session.lines.values():
-        if line.reply and not line.reply.chain and (call := session.call(line, line.reply)):
-            calls.setdefault(line.agent, []).append(call)
+        if line.reply and not line.reply.chain:
+            if call := session.call(line, line.reply):
+                calls.setdefault(line.agent, []).append(call)
+            else:
+                problems.append(LogError(UNASKED, line.number))
     return [
         Recording(protocol=MESSAGES, calls=own, from_harness=True, delegated=bool(agent))
         for agent, own in calls.items()
@@ -60,14 +78,12 @@ def read(records: Sequence[Record]) -> list[Recording]:
 
 def said(records: Iterable[Record], problems: list[LogError]) -> list[Said]:
     """One message for each line, so that a log which grows only gains messages. Bad lines go to `problems`."""
-    session, found, reached = _Session(()), list[Said](), dict[_Line | None, Said | None]({None: None})
+    session, found, reached = _Session(problems), list[Said](), dict[_Line | None, Said | None]({None: None})
     for number, record in records:
         try:
             if not (line := session.add(number, record)):
                 continue
             before = reached[line] = reached[line.parent]
-            if record.get("type") not in ("user", "assistant") and "role" in as_object(record.get("message")):
-                raise LogError("a message's `type` is neither `user` nor `assistant`", number)
             if blocks := line.blocks or line.added:
                 item = _message("assistant" if line.reply else "user", blocks, number)
                 inserted = bool(record.get("isMeta") or record.get("isCompactSummary"))
@@ -79,18 +95,24 @@ def said(records: Iterable[Record], problems: list[LogError]) -> list[Said]:
 
 
 class _Session:
-    def __init__(self, records: Sequence[Record]) -> None:
+    def __init__(self, problems: list[LogError]) -> None:
+        self._problems = problems
         self.lines: dict[str, _Line] = {}
         self._replies: dict[tuple[str, str], _Reply] = {}
         self._results: dict[str, Json] = {}
         # What a compaction kept of the old history, by the line that it now follows.
         self._kept: dict[str, list[_Line]] = {}
-        for number, record in records:
-            self.add(number, record)
 
     def add(self, number: int, record: Any) -> _Line | None:
         """None for bookkeeping, and for a line that has been seen."""
-        if not (uuid := as_text(as_object(record).get("uuid"))) or uuid in self.lines:
+        uuid, message = as_text(as_object(record).get("uuid")), as_object(as_object(record).get("message"))
+        if uuid in self.lines:
+            return None
+        if "role" in message and not uuid:
+            self._problems.append(LogError("a message has no `uuid`", number))
+        elif "role" in message and record.get("type") not in ("user", "assistant"):
+            self._problems.append(LogError("a message's `type` is neither `user` nor `assistant`", number))
+        if not uuid:
             return None
         line = self.lines[uuid] = self._line(number, uuid, record)
         return line

@@ -3,7 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from memvouch.cli.logs.recording import Call, Chain, LogError, Record, Recording, item_of, moment, time_of
+from memvouch.cli.logs.recording import (
+    UNASKED,
+    Call,
+    Chain,
+    LogError,
+    Record,
+    Recording,
+    item_of,
+    moment,
+    objects,
+    time_of,
+)
 from memvouch.memory.transcribing import Said
 from memvouch.wire.conversation import RESPONSES
 from memvouch.wire.items import Item, Role
@@ -12,6 +23,7 @@ from memvouch.wire.rawjson import Json, as_count, as_object, as_objects, as_text
 
 # The client's own bookkeeping, which it records as items and never sends.
 _NOT_SENT = ("ghost_snapshot", "other")
+_ROLES = ("user", "assistant", "system", "developer")
 
 
 def recognises(value: Any) -> bool:
@@ -21,14 +33,16 @@ def recognises(value: Any) -> bool:
     return "record_type" in record or ("payload" in record and record.get("type") in ("session_meta", "response_item"))
 
 
-def read(records: Sequence[Record]) -> list[Recording]:
-    rollout = _Rollout()
-    for line, value in records:
-        record = as_object(value)
-        if "payload" in record:
-            rollout.take(as_text(record.get("type")), as_object(record["payload"]), time_of(record), line)
-        elif "type" in record:
-            rollout.take("response_item", record, None, line)
+def read(records: Sequence[Record], problems: list[LogError] | None = None) -> list[Recording]:
+    """What is passed over goes to `problems`."""
+    problems = [] if problems is None else problems
+    rollout = _Rollout(problems)
+    for line, record in objects(records, problems):
+        kind, payload = _opened(record)
+        if fault := _fault(kind, payload):
+            problems.append(LogError(fault, line))
+        else:
+            rollout.take(kind, payload, time_of(record) if "payload" in record else None, line)
     return [rollout.recording]
 
 
@@ -36,15 +50,13 @@ def said(records: Iterable[Record], problems: list[LogError]) -> list[Said]:
     """Each item once, at its own time, so a compaction is passed over. Bad lines go to `problems`."""
     found, history, delegated, time = list[Said](), list[Said](), False, None
     for line, record in records:
-        kind, payload = record.get("type"), as_object(record.get("payload"))
-        if "payload" not in record and kind:
-            kind, payload = "response_item", record
+        kind, payload = _opened(record)
         try:
             # In older files only the first line has a time.
             time = moment(record, "timestamp", line) or time
+            if fault := _fault(kind, payload):
+                raise LogError(fault, line)
             item = _item(payload, line) if kind == "response_item" else None
-            if payload.get("role") in ("user", "assistant") and "content" in payload and not _is_message(kind, payload):
-                raise LogError("a message has an unknown `type`", line)
         except LogError as error:
             problems.append(error)
             continue
@@ -60,8 +72,21 @@ def said(records: Iterable[Record], problems: list[LogError]) -> list[Said]:
     return found
 
 
-def _is_message(kind: Any, payload: Json) -> bool:
-    return bool(kind == "response_item" and payload.get("type", "message") == "message")
+def _opened(record: Json) -> tuple[str, Json]:
+    """The kind of a line, and what it holds."""
+    if "payload" not in record and (record.get("type") or "role" in record):
+        return "response_item", record
+    return as_text(record.get("type")), as_object(record.get("payload"))
+
+
+def _fault(kind: str, payload: Json) -> str:
+    """A misspelt message would pass for bookkeeping, or for an item of the model's."""
+    is_message = kind == "response_item" and "content" in payload and payload.get("type", "message") == "message"
+    if is_message and payload.get("role") not in _ROLES:
+        return "a message has no known `role`"
+    if not is_message and payload.get("role") in ("user", "assistant") and "content" in payload:
+        return "a message has an unknown `type`"
+    return ""
 
 
 def _is_delegated(meta: Json) -> bool:
@@ -69,7 +94,8 @@ def _is_delegated(meta: Json) -> bool:
 
 
 class _Rollout:
-    def __init__(self) -> None:
+    def __init__(self, problems: list[LogError]) -> None:
+        self._problems = problems
         self.recording = Recording(protocol=RESPONSES, calls=[], from_harness=True)
         # Each item of the history, with the chain that ends in it.
         self._history: list[tuple[Item, Chain]] = []
@@ -106,6 +132,8 @@ class _Rollout:
         elif any(earlier.role is Role.USER for earlier, _ in self._history):
             usage, self._early_usage, self._replying = self._early_usage, Usage(), True
             calls.append(Call(history=self._chain, reply=[item], model=self._model, time=self._asked_at, usage=usage))
+        else:
+            self._problems.append(LogError(UNASKED, line))
         self._add(item, line)
 
     @property

@@ -1,7 +1,7 @@
 """A logged conversation as the requests that its client sent, whatever the log's format."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -20,6 +20,7 @@ _EARLIEST, _LATEST = 1 << 29, 1 << 33
 _EPOCH = re.compile(r"\s*\d{9,}(\.\d*)?\s*")
 # A JSON value of a log, after the number of the line on which it starts.
 Record = tuple[int, Any]
+UNASKED = "a reply has no request before it"
 
 
 class LogError(Exception):
@@ -79,6 +80,14 @@ class Recording(Struct, kw_only=True):
     from_harness: bool = False
     # Another agent wrote the prompts.
     delegated: bool = False
+
+
+def objects(records: Iterable[Record], problems: list[LogError]) -> Iterator[tuple[int, Json]]:
+    for line, value in records:
+        if isinstance(value, dict):
+            yield line, value
+        else:
+            problems.append(LogError("not a JSON object", line))
 
 
 def item_of(protocol: Protocol, message: Any, line: int) -> Item:

@@ -1,9 +1,10 @@
-"""Reads JSON values one at a time, from JSON Lines or from one array, however the file was saved."""
+"""Reads JSON values one at a time, from JSON Lines or from one array, however the file was saved or formatted."""
 
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from msgspec import Struct
@@ -21,6 +22,8 @@ _STRAY, _SOUND = re.compile("[\udc80-\udcff]"), re.compile("[^\0-\x7f\udc80-\udc
 _NOT_JSON = "not valid JSON"
 # An error this near the end of the buffer may only be a number, an escape or a word that the buffer cut.
 _LONGEST_TOKEN = 16
+# Only where a value ends matters to this, and `int` refuses thousands of digits.
+_scan = json.JSONDecoder(parse_int=str).raw_decode
 
 
 class Value(Struct, frozen=True):
@@ -36,50 +39,92 @@ class Value(Struct, frozen=True):
 
 
 def read(stream: io.BufferedReader) -> Iterator[Value]:
-    """Raises LogError where it cannot go on."""
+    """An array is given element by element. Raises LogError where it cannot go on."""
+    return _elements(_text(stream)) if opening(stream) == "[" else whole(stream, LARGEST_VALUE)
+
+
+def whole(stream: io.BufferedReader, largest: int) -> Iterator[Value]:
+    """Each value that begins a line, be it an array. Raises LogError at one of over `largest` characters."""
+    # `ahead` has the lines that were read in search of a value's end, and lie past it.
+    text, ahead, number = _text(stream), deque[str](), 1
+
+    def take() -> str:
+        return ahead.popleft() if ahead else text.readline(largest + 1)
+
+    while line := _within_limit(take(), f"line {number}", largest):
+        value, count = _value(number, line.strip(_BLANK), is_last=not line.endswith("\n")), 1
+        if value.problem and line.lstrip(_BLANK).startswith(("{", "[")):
+            lines = [line]
+            count, fault = _extent(lines, take, f"line {number}", largest)
+            ahead.extendleft(reversed(lines[count:]))
+            written = "".join(lines[:count])
+            value = _value(number + fault, written.strip(_BLANK), is_last=not written.endswith("\n"))
+        if value.size:
+            yield value
+        number += count
+
+
+def opening(stream: io.BufferedReader) -> str:
+    """The first character that is not blank, if one comes soon."""
     head = stream.peek(4096)
-    encoding = json.detect_encoding(head)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    text = io.TextIOWrapper(stream, encoding, errors)
-    return _elements(text) if head.decode(encoding, "ignore").lstrip(_BLANK).startswith("[") else _lines(text)
+    return head.decode(json.detect_encoding(head), "ignore").lstrip(_BLANK)[:1]
 
 
-def _lines(text: IO[str]) -> Iterator[Value]:
-    number = 0
-    while line := _within_limit(text.readline(LARGEST_VALUE + 1), f"line {number + 1}"):
-        first = number = number + 1
-        if line.strip(_BLANK) == "{":
-            # A formatter has spread the value over lines, of which only the last begins with a brace.
-            pieces, size = [line], 0
-            while not pieces[-1].startswith("}") and size <= LARGEST_VALUE and (more := text.readline(LARGEST_VALUE)):
-                pieces.append(more)
-                number, size = number + 1, size + len(more)
-            line = _within_limit("".join(pieces), f"line {first}")
-        if written := line.strip(_BLANK):
-            yield _value(first, written, is_last=not line.endswith("\n"))
+def _text(stream: io.BufferedReader) -> IO[str]:
+    encoding = json.detect_encoding(stream.peek(4096))
+    return io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding.startswith("utf-8") else "replace")
+
+
+def _extent(lines: list[str], take: Callable[[], str], where: str, largest: int) -> tuple[int, int]:
+    """Reads on into `lines`. Gives how many of them the value spans, and the index of a faulty one, or 0."""
+    while True:
+        written = "".join(lines).lstrip(_BLANK)
+        try:
+            return written.count("\n", 0, _scan(written)[1]) + 1, 0
+        except (ValueError, RecursionError) as error:
+            at = getattr(error, "pos", 0)
+        if at < len(written):
+            break
+        # Reading as much again keeps the work linear.
+        had, wanted = len(lines), min(len(_within_limit(written, where, largest)), largest + 1 - len(written))
+        while wanted > 0 and (line := take()):
+            lines.append(line)
+            wanted -= len(line)
+        if len(lines) == had:
+            break
+    # A damaged line of JSON Lines ends there. What a formatter spread ends before the next brace at the margin.
+    count, fault = 1, written.count("\n", 0, at)
+    if lines[0].rstrip(_BLANK).endswith(("{", "[")):
+        size = 0
+        while size <= largest:
+            if count == len(lines):
+                lines.append(take())
+            if lines[count][:1] in ("", "{"):
+                break
+            count, size = count + 1, size + len(lines[count])
+    return count, fault if fault < count else 0
 
 
 def _elements(text: IO[str]) -> Iterator[Value]:
-    # Only where a value ends matters here, and `int` refuses thousands of digits.
-    buffer, at, number, is_open, scan = "", 0, 0, False, json.JSONDecoder(parse_int=str).raw_decode
+    buffer, at, number, is_open = "", 0, 0, False
     while True:
         at = gap.end() if (gap := _GAP.match(buffer, at)) else at
         if buffer.startswith("]" if is_open else "[", at):
             at, is_open = at + 1, not is_open
             continue
         try:
-            end = scan(buffer, at)[1]
+            end = _scan(buffer, at)[1]
         except (ValueError, RecursionError) as error:
             where = f"item {number + 1}"
             if more := _is_unfinished(error, buffer) and text.read(max(_CHUNK, min(len(buffer) - at, 32 * _CHUNK))):
-                buffer, at = _within_limit(buffer[at:], where) + more, 0
+                buffer, at = _within_limit(buffer[at:], where, LARGEST_VALUE) + more, 0
                 continue
             if at == len(buffer) and not is_open:
                 return
             raise LogError(f"{where}: {_NOT_JSON} or cut short, so the rest of the file cannot be read") from None
         # A number may go on past the buffer.
         if buffer[end - 1].isdigit() and len(buffer) - end <= _LONGEST_TOKEN and (more := text.read(_CHUNK)):
-            buffer, at = _within_limit(buffer[at:], f"item {number + 1}") + more, 0
+            buffer, at = _within_limit(buffer[at:], f"item {number + 1}", LARGEST_VALUE) + more, 0
             continue
         yield _value(number := number + 1, buffer[at:end], in_array=True)
         at = end
@@ -90,9 +135,9 @@ def _is_unfinished(error: Exception, buffer: str) -> bool:
     return is_syntax and (str(error).startswith("Unterminated") or len(buffer) - vars(error)["pos"] <= _LONGEST_TOKEN)
 
 
-def _within_limit(written: str, where: str) -> str:
-    if len(written) > LARGEST_VALUE:
-        raise LogError(f"{where}: over the limit of {LARGEST_VALUE >> 20} MiB for one line or conversation")
+def _within_limit(written: str, where: str, largest: int) -> str:
+    if len(written) > largest:
+        raise LogError(f"{where}: over the limit of {largest >> 20} MiB for one line or conversation")
     return written
 
 

@@ -92,10 +92,12 @@ def _logs(files: Sequence[tuple[str, str | None]], report: Report) -> Iterator[t
         except LogError as error:
             if folder and isinstance(error, NoLogError):
                 report.skipped += 1
+                report.skipped_files.append((path, str(error)))
                 unskipped[folder] -= 1
             else:
                 report.errors.append((path, str(error)))
         else:
+            report.left_out += [(path, str(problem)) for problem in log.left_out]
             yield number, path, log
     report.errors += [(folder, _NO_LOGS) for folder, count in unskipped.items() if folder and not count]
 

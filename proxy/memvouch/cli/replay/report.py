@@ -29,7 +29,7 @@ _HEADINGS = (
     "names\nkept",
     "lines\nkept",
 )
-_LONGEST_NAME = 44
+_LONGEST_NAME, _MOST_NAMED = 44, 10
 _TROUBLE = ("degraded", "edit_refused", "unparsed")
 
 
@@ -49,6 +49,9 @@ class Report(Struct, kw_only=True):
     # Files in a directory that were no logs, and requests that an earlier file had too.
     skipped: int = 0
     repeated: int = 0
+    # Those files, and the faulty parts of files that were replayed: each path with its cause.
+    skipped_files: list[tuple[str, str]] = []
+    left_out: list[tuple[str, str]] = []
 
     @property
     def results(self) -> list[Result]:
@@ -85,10 +88,15 @@ def as_json(report: Report) -> Json:
     return {
         "files": files,
         "total": _figures(report.results),
-        "errors": [{"file": printable(path), "message": message} for path, message in report.errors],
+        "errors": _listed(report.errors),
+        "skipped": _listed([*report.skipped_files, *report.left_out]),
         "counted_with": report.counted_with,
         "notes": list(_notes(report)),
     }
+
+
+def _listed(problems: Sequence[tuple[str, str]]) -> list[Json]:
+    return [{"file": printable(path), "message": message} for path, message in problems]
 
 
 def _figures(results: Sequence[Result]) -> Json:
@@ -172,9 +180,19 @@ def _notes(report: Report) -> Iterator[str]:
         yield f"Counted once: {counted(report.repeated, 'request')} that a resumed session copied from another file."
     if report.skipped:
         yield f"Skipped: {counted(report.skipped, 'file')} with nothing to replay."
+        yield from _named(report.skipped_files)
+    if report.left_out:
+        yield f"Requests may be missing: {counted(len(report.left_out), 'part')} of the logs could not be used."
+        yield from _named(report.left_out)
     for file in report.files:
         if file.cut_line:
             yield f"{printable(file.path)}: line {file.cut_line} is unfinished, and was left out."
+
+
+def _named(problems: Sequence[tuple[str, str]]) -> Iterator[str]:
+    yield from (f"{printable(path)}: {problem}." for path, problem in problems[:_MOST_NAMED])
+    if len(problems) > _MOST_NAMED:
+        yield f"--json names the other {len(problems) - _MOST_NAMED:,}, under `skipped`."
 
 
 def _notes_on_method(report: Report, steps: Sequence[Step]) -> Iterator[str]:
