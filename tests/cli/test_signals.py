@@ -33,10 +33,17 @@ def stopped(provider, tmp_path):
     own = {"DATA": str(tmp_path / "data"), "OFFLINE": "1", "OPENAI": provider.url, "ANTHROPIC": provider.url}
     environment = os.environ | {f"MEMVOUCH_{name}": value for name, value in own.items()} | {"TMPDIR": str(out)}
 
-    def run(number, moment, *words):
+    def run(number, moment, *words, **more):
         command = sys.executable, "-c", SCRIPT.format(number=int(number), moment=moment), *words
         done = subprocess.run(
-            command, env=environment, cwd=out, capture_output=True, text=True, timeout=PATIENCE, check=False
+            command,
+            env=environment | more,
+            cwd=out,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+            check=False,
+            start_new_session=True,
         )
         return done.returncode, done.stderr
 
@@ -81,3 +88,11 @@ async def test_a_hangup_that_is_to_be_ignored_stops_nothing(run, stopped, tmp_pa
 
     assert stopped(signal.SIGHUP, under_nohup, "export", "all.jsonl") == (0, "")
     assert "The crate is blue." in (tmp_path / "out" / "all.jsonl").read_text()
+
+
+def test_ctrl_c_while_workers_start_is_a_clean_stop(stopped, tmp_path):
+    pressed = "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os.killpg(0, 2)"
+    (tmp_path / "sitecustomize.py").write_text(pressed)
+    words, path = ("serve", "--port", "0", "--workers", "2"), os.pathsep.join([str(tmp_path), *sys.path])
+
+    assert stopped(signal.SIGINT, "", *words, PYTHONPATH=path) == (0, "")
