@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 from pathlib import Path
 
@@ -347,3 +348,22 @@ async def test_doctor_looks_for_memory_where_the_settings_keep_it(examined, tmp_
     assert (dead in in_postgres["store"], "oyster" in in_postgres["store"]) == (True, False)
     assert (check, dead in at_gateway) == ("upstream", True)
     assert f"none yet; the proxy makes one in {tmp_path}/other/own.db" in [each["detail"] for each in elsewhere]
+
+
+def test_a_proxy_whose_start_is_interrupted_is_not_left_running(settings, provider, monkeypatch):
+    started = []
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    def start(*arguments, start=subprocess.Popen, **options):
+        monkeypatch.setattr(presence, "find", interrupt)
+        started.append(start(*arguments, **options))
+        return started[0]
+
+    monkeypatch.setattr(subprocess, "Popen", start)
+    with pytest.raises(KeyboardInterrupt):
+        proxies.ensure(replace(settings, port=0, offline=True, openai=provider.url, anthropic=provider.url))
+    monkeypatch.undo()
+
+    assert started[0].wait(PATIENCE) in (0, -signal.SIGTERM)

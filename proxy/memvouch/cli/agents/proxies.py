@@ -169,19 +169,30 @@ def _start(settings: Settings) -> Presence:
             command, stdin=subprocess.PIPE, stdout=output, stderr=output, cwd="/", start_new_session=True
         )
     assert process.stdin
-    with suppress(BrokenPipeError), process.stdin:
-        process.stdin.write(msgspec.json.encode(settings))
-    threading.Thread(target=_reap, args=(process,), daemon=True).start()
+    try:
+        with suppress(BrokenPipeError), process.stdin:
+            process.stdin.write(msgspec.json.encode(settings))
+        threading.Thread(target=_reap, args=(process,), daemon=True).start()
+        if started := _announced(settings, process):
+            return started
+    except BaseException:
+        # Until it has announced itself, `stop` cannot find it, and the next `wrap` would start another.
+        process.terminate()
+        raise
+    said = log.read_bytes()[before:].decode(errors="replace").strip().rpartition("\n")[2]
+    raise CommandError(f"the proxy did not start: {said or f'it ended with status {process.returncode}'}")
+
+
+def _announced(settings: Settings, process: "subprocess.Popen[bytes]") -> Presence | None:
+    """None if it ends first."""
     deadline = time.monotonic() + _START_SECONDS
     while process.returncode is None:
         if started := next((each for each in presence.find(settings.data) if each.pid == process.pid), None):
             return started
         if time.monotonic() > deadline:
-            process.terminate()
-            raise CommandError(f"the proxy did not start within {_START_SECONDS} seconds; see {log}")
+            raise CommandError(f"the proxy did not start within {_START_SECONDS} seconds; see {log_path(settings)}")
         time.sleep(_POLL_SECONDS)
-    said = log.read_bytes()[before:].decode(errors="replace").strip().rpartition("\n")[2]
-    raise CommandError(f"the proxy did not start: {said or f'it ended with status {process.returncode}'}")
+    return None
 
 
 def _reap(process: "subprocess.Popen[bytes]") -> None:
