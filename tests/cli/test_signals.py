@@ -91,7 +91,13 @@ async def test_a_hangup_that_is_to_be_ignored_stops_nothing(run, stopped, tmp_pa
 
 
 def test_ctrl_c_while_workers_start_is_a_clean_stop(stopped, tmp_path):
-    pressed = "import os, sys\nif '--multiprocessing-fork' in sys.orig_argv: os.killpg(0, 2)"
+    pressed = """if True:
+        import os, signal, sys
+        if "--multiprocessing-fork" in sys.orig_argv:
+            # Or the supervisor's answer to Ctrl-C might come first.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            os.killpg(0, signal.SIGINT)
+    """
     (tmp_path / "sitecustomize.py").write_text(pressed)
     words, path = ("serve", "--port", "0", "--workers", "2"), os.pathsep.join([str(tmp_path), *sys.path])
 
