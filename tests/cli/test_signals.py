@@ -102,3 +102,14 @@ def test_ctrl_c_while_workers_start_is_a_clean_stop(stopped, tmp_path):
     words, path = ("serve", "--port", "0", "--workers", "2"), os.pathsep.join([str(tmp_path), *sys.path])
 
     assert stopped(signal.SIGINT, "", *words, PYTHONPATH=path) == (0, "")
+
+
+def test_one_ctrl_c_ends_the_wait_for_a_document_on_standard_input(stopped):
+    never_typed = """
+import threading, types
+def read(size):
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    threading.Event().wait()
+sys.stdin = types.SimpleNamespace(buffer=types.SimpleNamespace(read=read))"""
+
+    assert stopped(signal.SIGINT, never_typed, "documents", "add", "-") == (130, "")

@@ -19,9 +19,9 @@ def end_at_ctrl_c() -> None:
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Ctrl-C raises KeyboardInterrupt here, for work that has something to finish or undo."""
-    is_fatal = signal.getsignal(signal.SIGINT) is signal.SIG_DFL
-    with handled([signal.SIGINT] if is_fatal else [], signal.default_int_handler):
+    """Ctrl-C raises KeyboardInterrupt here: for work that has something to undo, or a read that blocks asyncio."""
+    is_ignored = signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+    with handled([] if is_ignored else [signal.SIGINT], signal.default_int_handler):
         yield
 
 

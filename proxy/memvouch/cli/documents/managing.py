@@ -9,6 +9,7 @@ import typer
 from msgspec.structs import replace
 from rich.table import Table
 
+from memvouch.cli import signals
 from memvouch.cli.documents import changes
 from memvouch.cli.errors import CommandError
 from memvouch.cli.receipts import plain
@@ -45,7 +46,12 @@ async def add(settings: Settings, target: Target, paths: Sequence[str], name: st
         for given, own_name in zip(paths, names, strict=True):
             path = None if given == "-" else Path(given)
             try:
-                upload = await asyncio.to_thread(changes.read, own, path, own_name, mine=mine)
+                if path:
+                    upload = await asyncio.to_thread(changes.read, own, path, own_name, mine=mine)
+                else:
+                    # Ctrl-C would wait for a thread that reads the terminal.
+                    with signals.interruptible():
+                        upload = changes.read(own, None, own_name, mine=mine)
             except (OSError, InvalidDocumentError) as error:
                 report.add(changes.failed(arguments.text(given), error))
                 continue
