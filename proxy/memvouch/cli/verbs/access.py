@@ -74,7 +74,8 @@ async def opened(
         if target.upstream and not upstream:
             raise no_upstream(target.upstream, upstreams.by_name)
         is_remote = searches and settings.embeddings.base_url
-        embeddings = assembly.open_embeddings(settings, upstreams) if is_remote else Embeddings(settings.embeddings)
+        unloaded = Embeddings(settings.embeddings, ca_bundle=settings.ca_bundle)
+        embeddings = assembly.open_embeddings(settings, upstreams) if is_remote else unloaded
         memory = assembly.open_memory(settings, upstreams, Tokenizer(), embeddings)
         async with memory.running():
             await memory.live_settings.of(settings.tenant)
