@@ -55,3 +55,8 @@ def test_output_without_room_is_named_in_one_line(process, words):
 def test_workers_end_with_a_server_that_cannot_greet(process):
     with unread() as pipe:
         assert process("serve", "--port", "0", "--workers", "2", stdout=pipe) == (1, "")
+
+
+def test_remarks_that_cannot_be_written_leave_the_status_as_it_is(process):
+    with unread() as pipe:
+        assert process("wrap", "no-such-tool", stderr=pipe) == (127, None)

@@ -34,6 +34,11 @@ def delivered() -> Iterator[None]:
         if error.errno != errno.EPIPE:
             with suppress(OSError):
                 print(f"memvouch: cannot write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
-        # Python would try what is buffered once more as it ends, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    finally:
+        for stream in sys.stdout, sys.stderr:
+            try:
+                stream.flush()
+            except OSError:
+                # Python would try once more as it ends, complain, and make the status 120.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
