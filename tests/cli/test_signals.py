@@ -113,3 +113,9 @@ def read(size):
 sys.stdin = types.SimpleNamespace(buffer=types.SimpleNamespace(read=read))"""
 
     assert stopped(signal.SIGINT, never_typed, "documents", "add", "-") == (130, "")
+
+
+def test_a_program_may_run_a_command_in_a_thread_of_its_own(stopped):
+    in_a_thread = "import threading; (own := threading.Thread(target=main)).start(); main = own.join"
+
+    assert stopped(0, in_a_thread, "--version") == (0, "")

@@ -13,7 +13,7 @@ _ENDINGS = (signal.SIGTERM,) if sys.platform == "win32" else (signal.SIGTERM, si
 
 def end_at_ctrl_c() -> None:
     """Raised in an import or as Python ends, KeyboardInterrupt is printed, lost or turned into another error."""
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    if _may_handle() and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
@@ -52,7 +52,11 @@ def cleaning_up(clean: Callable[[], None]) -> Iterator[None]:
 @contextmanager
 def handled(numbers: Iterable[int], handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
     with ExitStack() as restoring:
-        if threading.current_thread() is threading.main_thread():
+        if _may_handle():
             for number in numbers:
                 restoring.callback(signal.signal, number, signal.signal(number, handler))
         yield
+
+
+def _may_handle() -> bool:
+    return threading.current_thread() is threading.main_thread()
