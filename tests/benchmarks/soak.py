@@ -43,7 +43,9 @@ FATES = {
 PARTITIONS, MOST_REQUESTS, STALL_SECONDS = 50, 4, 10
 # Longer than a connection is kept for reuse, by the client here and by the server towards its upstream.
 QUIET_SECONDS = 35
-MOST_MB, MOST_MB_A_MINUTE, SAMPLE_SECONDS = 300, 0.5, 10
+MOST_MB, MOST_MB_A_MINUTE = 300, 0.5
+# The server trims its heap every 20 seconds. Samples in step with that would see only one side of the saw.
+SAMPLE_SECONDS = 3
 # A shorter run ends while the caches are still filling.
 JUDGED_FROM_MINUTES = 20
 # Without its cache, which would keep every text of the run.
