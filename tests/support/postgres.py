@@ -118,14 +118,26 @@ class Cluster:
     @contextmanager
     def frozen(self):
         """The server takes connections and queries, and answers none."""
-        with self.superuser() as db:
-            own = [pid for (pid,) in db.execute("SELECT pid FROM pg_stat_activity WHERE usename = %s", (ROLE,))]
-        own.append(int((self.data / "postmaster.pid").read_text().split()[0]))
-        _signal(own, signal.SIGSTOP)
+        own = [parent := int((self.data / "postmaster.pid").read_text().split()[0])]
         try:
+            with self.superuser() as db:
+                # The parent first, or a connection made meanwhile would go on working.
+                _signal(own, signal.SIGSTOP)
+                own += [pid for (pid,) in db.execute("SELECT pid FROM pg_stat_activity WHERE usename = %s", (ROLE,))]
+            # One that is still logging in is not listed there.
+            own += _children(parent)
+            _signal(own, signal.SIGSTOP)
             yield
         finally:
             _signal(own, signal.SIGCONT)
+
+
+def _children(parent):
+    """As far as /proc tells."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if f"\nPPid:\t{parent}\n".encode() in (process / "status").read_bytes():
+                yield int(process.name)
 
 
 def name_in(url):
