@@ -3,7 +3,7 @@ import gzip
 import os
 import subprocess
 import sys
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from memvouch.store.database import Database
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support import postgres, shortcuts, stores  # noqa: E402
+from tests.support import jitter, postgres, shortcuts, stores  # noqa: E402
 from tests.support.embedder import Embedder  # noqa: E402
 from tests.support.prompts import PROTOCOLS  # noqa: E402
 from tests.support.provider import Provider  # noqa: E402
@@ -42,6 +42,7 @@ _CLUSTER = pytest.StashKey[postgres.Cluster]()
 
 def pytest_addoption(parser):
     parser.addoption("--store", choices=STORES, help="Run every test on this store. By default most run on SQLite.")
+    parser.addoption("--jitter", metavar="SEED", help="Hold up threads and the event loop at random, to find races.")
 
 
 def pytest_generate_tests(metafunc):
@@ -73,6 +74,13 @@ def pytest_collection():
         gc.freeze()
         gc.set_threshold(20_000)
         gc.enable()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    seed = item.config.getoption("jitter")
+    with jitter.shaken(f"{seed} {item.nodeid}") if seed else nullcontext():
+        return (yield)
 
 
 def pytest_terminal_summary(terminalreporter):
