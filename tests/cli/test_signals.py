@@ -115,6 +115,23 @@ sys.stdin = types.SimpleNamespace(buffer=types.SimpleNamespace(read=read))"""
     assert stopped(signal.SIGINT, never_typed, "documents", "add", "-") == (130, "")
 
 
+@pytest.mark.parametrize("words", ["import -", "replay /dev/stdin"])
+def test_one_ctrl_c_ends_the_wait_for_a_log_from_a_pipe(stopped, words):
+    pressed_once_it_reads = """
+import threading, time
+os.dup2(os.pipe()[0], 0)
+def press(reader=threading.get_ident()):
+    while sys._current_frames()[reader].f_code.co_name != "readinto":
+        time.sleep(0.01)
+    # Python notices a signal only if it comes during the read, and not just before.
+    while time.sleep(0.5) or sys._current_frames()[reader].f_code.co_name == "readinto":
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.pthread_kill(reader, signal.SIGINT)
+threading.Thread(target=press, daemon=True).start()"""
+
+    assert stopped(signal.SIGINT, pressed_once_it_reads, *words.split()) == (130, "")
+
+
 def test_a_program_may_run_a_command_in_a_thread_of_its_own(stopped):
     in_a_thread = "import threading; (own := threading.Thread(target=main)).start(); main = own.join"
 

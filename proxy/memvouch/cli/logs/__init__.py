@@ -77,7 +77,7 @@ def _unwrapped(records: list[Record]) -> list[Record]:
 
 def _contents(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
+        with unpacking.open_file(path) as file:
             _check_size(os.fstat(file.fileno()).st_size)
             return b"".join(_chunks(gzip.GzipFile(fileobj=file) if unpacking.is_gzip(file) else file))
     except (gzip.BadGzipFile, EOFError, zlib.error):

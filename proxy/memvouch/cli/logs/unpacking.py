@@ -13,6 +13,7 @@ from typing import IO, Any, cast
 
 from msgspec import Struct
 
+from memvouch.cli import signals
 from memvouch.cli.logs.recording import LogError, NoLogError
 
 LARGEST_ZIP = 8 << 30
@@ -60,9 +61,23 @@ class _Metered(io.RawIOBase):
         return len(chunk)
 
 
+class _Pipe(io.FileIO):
+    def readinto(self, buffer: Any) -> int | None:
+        with signals.interruptible():
+            return super().readinto(buffer)
+
+
+def open_file(path: Path) -> io.BufferedReader:
+    """Ctrl-C ends the wait for a pipe or a terminal."""
+    if path.is_file():
+        return path.open("rb")
+    with signals.interruptible():
+        return io.BufferedReader(_Pipe(path))
+
+
 def members(path: Path) -> Iterator[Member]:
     """Raises LogError, as does reading a member."""
-    with _reading(), path.open("rb") as file:
+    with _reading(), open_file(path) as file:
         size = os.fstat(file.fileno()).st_size
         if file.peek(2).startswith(b"PK"):
             yield from _zipped(file, size, "", 0, 1)
