@@ -54,12 +54,15 @@ def open_signer(settings: Settings) -> Signer:
 
 def open_embeddings(settings: Settings, upstreams: Upstreams, *, after: threading.Event | None = None) -> Embeddings:
     """A local model is loaded in the background, once `after` is set."""
-    own = settings.embeddings
-    if own.base_url:
-        return Embeddings(own, _remote_model(settings, upstreams))
-    embeddings = Embeddings(own, ca_bundle=settings.ca_bundle)
+    if settings.embeddings.base_url:
+        return Embeddings(settings.embeddings, _remote_model(settings, upstreams))
+    embeddings = unloaded_embeddings(settings)
     embeddings.load_in_background(offline=settings.offline, after=after)
     return embeddings
+
+
+def unloaded_embeddings(settings: Settings) -> Embeddings:
+    return Embeddings(settings.embeddings, ca_bundle=settings.ca_bundle)
 
 
 def _remote_model(settings: Settings, upstreams: Upstreams) -> RemoteModel:

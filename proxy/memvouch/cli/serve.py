@@ -10,9 +10,8 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
-from multiprocessing import resource_tracker
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import ExitStack, asynccontextmanager, suppress
 from multiprocessing.connection import wait
 from typing import Any
 
@@ -181,24 +180,11 @@ def run(main: Coroutine[Any, Any, None]) -> None:
 
 def _work_as_process(settings: Settings, listener: socket.socket) -> None:
     signals.end_at_ctrl_c()
-    if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    signals.release_ctrl_c()
     with loaders.abandoned_at_exit():
         work(settings, listener)
         # The event loop has put Python's handler back.
         signals.end_at_ctrl_c()
-
-
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A worker inherits this, and keeps it through its imports, where Ctrl-C would print a traceback."""
-    with ExitStack() as held:
-        if sys.platform != "win32":
-            # Left to the first worker's start, this would lift the block.
-            resource_tracker.ensure_running()
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-            held.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-        yield
 
 
 def _supervise(settings: Settings, listener: socket.socket, on_started: Callable[[], None]) -> None:
@@ -211,7 +197,7 @@ def _supervise(settings: Settings, listener: socket.socket, on_started: Callable
         signal.signal(number, lambda *_: ask.send_bytes(b""))
     with tempfile.TemporaryDirectory(prefix="memvouch-metrics-") as metrics:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
-        with _ctrl_c_held():
+        with signals.ctrl_c_held():
             for worker in workers:
                 worker.start()
         # Left open here, it would queue connections that no worker is going to take.

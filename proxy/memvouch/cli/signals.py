@@ -25,6 +25,25 @@ def interruptible() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def ctrl_c_held() -> Iterator[None]:
+    """A worker started here holds Ctrl-C back until `release_ctrl_c`, since in its imports it prints a traceback."""
+    from multiprocessing import resource_tracker
+
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            # Left to the first worker's start, this would lift the block.
+            resource_tracker.ensure_running()
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            held.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
+def release_ctrl_c() -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+
+
 def endings() -> list[signal.Signals]:
     """SIGTERM and SIGHUP, but for one that is to be ignored, as under `nohup`."""
     return [number for number in _ENDINGS if signal.getsignal(number) is not signal.SIG_IGN]

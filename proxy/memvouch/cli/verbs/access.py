@@ -14,7 +14,6 @@ from memvouch.cli.verbs import arguments, printing
 from memvouch.gateway.upstreams import Upstreams
 from memvouch.memory import borrowing
 from memvouch.memory.actors import Actor
-from memvouch.memory.embedding import Embeddings
 from memvouch.memory.service import Memory
 from memvouch.memory.tokens import Tokenizer
 from memvouch.settings import Settings
@@ -73,9 +72,10 @@ async def opened(
         upstream = upstreams.named(target.upstream)
         if target.upstream and not upstream:
             raise no_upstream(target.upstream, upstreams.by_name)
-        is_remote = searches and settings.embeddings.base_url
-        unloaded = Embeddings(settings.embeddings, ca_bundle=settings.ca_bundle)
-        embeddings = assembly.open_embeddings(settings, upstreams) if is_remote else unloaded
+        if searches and settings.embeddings.base_url:
+            embeddings = assembly.open_embeddings(settings, upstreams)
+        else:
+            embeddings = assembly.unloaded_embeddings(settings)
         memory = assembly.open_memory(settings, upstreams, Tokenizer(), embeddings)
         async with memory.running():
             await memory.live_settings.of(settings.tenant)
