@@ -21,6 +21,11 @@ with child.signals_held() as blocked:
     status = child.run(sys.argv[1], sys.argv[1:], os.environ, blocked)
 child.end_as(status)
 """
+# So that Ctrl-Z comes between `fg` and the wrapper's own waking of the tool.
+SLOW_TO_WAKE = """
+import signal, sys, time
+sys.addaudithook(lambda event, details: event == "os.kill" and details[1] == signal.SIGCONT and time.sleep(0.3))
+"""
 # Names each signal as it comes, so that two of a kind cannot pass for one.
 LISTENER = """
 import os, signal
@@ -57,7 +62,7 @@ def test_a_signal_for_the_wrapper_reaches_the_tool():
 
 
 def test_at_a_shell_ctrl_c_comes_once_and_a_tool_that_suspends_itself_gives_the_prompt_back(tmp_path):
-    (tmp_path / "wrapper.py").write_text(WRAPPER)
+    (tmp_path / "wrapper.py").write_text(SLOW_TO_WAKE + WRAPPER)
     (tmp_path / "tool.py").write_text(LISTENER)
     terminal, theirs = pty.openpty()
     login = "import os; os.login_tty(0); os.execlp('bash', 'bash', '--norc', '--noediting', '-i')"

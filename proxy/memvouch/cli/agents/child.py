@@ -48,8 +48,9 @@ def run(program: str, command: list[str], environment: Mapping[str, str], blocke
             suspending = False
             signal.raise_signal(signal.SIGTSTP)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTSTP})
-            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTSTP})
+            # This undoes a Ctrl-Z that the tool has had since `fg`, so until then one must stop us too.
             os.kill(pid, signal.SIGCONT)
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTSTP})
 
 
 def end_as(status: int) -> NoReturn:
