@@ -128,7 +128,9 @@ async def test_a_gateway_is_administered(proxy, connect):
     assert [each.upstream for each in await call("credentials") if each.set_by] == ["openai"]
     assert not any(each.set_by for each in (await call("remove_credential", "openai")).items)
     assert (await call("tenant")).tenant == "local"
-    assert len(await call("changes", page_size=2)) == 5
+    # The settings enter the ledger in the background, some time after the first key.
+    changes = [each["change"] for each in await call("changes", page_size=2) if each["change"] != "settings_loaded"]
+    assert changes == ["credential_removed", "credential_set", "key_revoked", "key_created", "key_created"]
 
 
 async def test_only_what_is_safe_is_tried_again_and_no_redirect_is_followed(aiohttp_raw_server, connect):
