@@ -12,7 +12,7 @@ from memvouch.store.sql import erasures
 from tests.benchmarks import crashes
 from tests.benchmarks import erasure as benchmark
 from tests.support.conversations import Conversation
-from tests.support.faults import connection, health, recovered
+from tests.support.faults import connection, health, recovered, stop_upkeep
 from tests.support.prompts import CHAT
 from tests.support.proxy import eventually
 
@@ -37,6 +37,7 @@ async def test_a_crash_after_any_step_ends_in_a_finished_erasure(start_proxy, mo
     await proxy.say(Conversation(CHAT), QUESTION, capture="off")
     await proxy.remember("The lock is called quince.", partition="omar")
     await proxy.indexed()
+    await stop_upkeep()
     crashed = []
 
     def copying_after(step):

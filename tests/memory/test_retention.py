@@ -39,6 +39,11 @@ class Calendar:
         self._ahead += days * DAY
 
 
+@pytest.fixture(autouse=True)
+def _passes_only_when_asked(monkeypatch):
+    monkeypatch.setattr("memvouch.memory.retention._LOOK_SECONDS", DAY)
+
+
 @pytest.fixture
 def calendar(monkeypatch):
     monkeypatch.setattr(time, "time", (own := Calendar()).time)

@@ -1,8 +1,10 @@
 """Ways to take the store from a proxy, and to see it come back."""
 
+import asyncio
 import sqlite3
 from contextlib import closing, contextmanager
 
+from memvouch.memory.upkeep import Upkeep
 from tests.support import postgres
 from tests.support.proxy import eventually
 
@@ -28,6 +30,14 @@ def broken(proxy):
         other.execute("ALTER TABLE sources RENAME TO misplaced")
         yield
         other.execute("ALTER TABLE misplaced RENAME TO sources")
+
+
+async def stop_upkeep():
+    """Ends the background jobs of every proxy in this process, for a test that must be the only one to write."""
+    jobs = [task for task in asyncio.all_tasks() if getattr(task.get_coro(), "cr_code", None) is Upkeep.run.__code__]
+    for job in jobs:
+        job.cancel()
+    await asyncio.wait(jobs)
 
 
 async def health(proxy):
