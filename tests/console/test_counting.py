@@ -54,7 +54,8 @@ async def test_a_receipt_that_becomes_visible_late_is_counted_once(sql):
     assert [each.number for each in await insights_requests.listed(sql, Selection("local"), 9)] == [7, 6, 4, 2, 1]
 
 
-async def test_workers_that_count_at_once_count_each_receipt_once(sql):
+async def test_workers_that_count_at_once_count_each_receipt_once(sql, monkeypatch):
+    monkeypatch.setattr("memvouch.memory.insights.counting.PATIENCE", 30)
     await store(sql, range(1, 451))
 
     await asyncio.gather(*(counted(sql) for _ in range(3)))
