@@ -250,7 +250,8 @@ def start_proxy(_launch, tmp_path, tokenizer, database_of):
     """Takes settings as the TOML file would give them. The proxies of one test share a store unless `data` differs."""
 
     def start(*, data=tmp_path / "data", tokenizer=tokenizer, model=None, **settings):
-        settings["database"] = settings.get("database") or database_of(data)
+        # A proxy whose memory is at a gateway always keeps its own state in SQLite.
+        settings["database"] = settings.get("database") or ("" if "memory" in settings else database_of(data))
         return _launch(InProcess, settings["database"], data, tokenizer, settings, model)
 
     return start

@@ -25,7 +25,9 @@ full_page_writes = {fsync}
 max_connections = 300
 shared_buffers = 64MB
 """
-LOCK_FOR_WRITING = "BEGIN; LOCK scopes, sources, turns, edits, receipts, erasures, passages, facts IN EXCLUSIVE MODE"
+LOCK_FOR_WRITING = (
+    "BEGIN; LOCK scopes, sources, turns, edits, receipts, erasures, passages, facts, allowances IN EXCLUSIVE MODE"
+)
 _ACCESS = "local all postgres trust\nlocal all all password\n"
 
 

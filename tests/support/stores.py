@@ -17,9 +17,21 @@ ON_BOTH = (
     "tests/surfaces/test_documents.py::test_listing_renaming_and_partitions",
     "tests/gateway/test_degraded.py::test_spooled_receipts_are_written_at_shutdown",
 )
-# Those about SQLite's files, besides any with the mark `sqlite` and any that open such a file.
+# Those that need SQLite's files, besides any with the mark `sqlite` and any that open such a file.
 SQLITE_ONLY = (
+    "tests/cli/agents/test_wrap.py::test_a_proxy_that_was_started_by_hand",
+    "tests/cli/agents/test_wrap.py::test_doctor_looks_for_memory",
+    "tests/cli/agents/test_wrap.py::test_doctor_names_each_fault",
+    "tests/cli/test_bars.py::test_no_bar_is_drawn_through_an_export",
+    "tests/cli/test_documents.py::test_sync_follows_the_folder",
     "tests/cli/test_migrating.py",
+    "tests/cli/test_receipts.py::test_a_locale_that_has_only_ascii",
+    "tests/cli/test_receipts.py::test_a_missing_store",
+    "tests/cli/test_serve.py::test_a_damaged_file_is_named_once[memvouch.db",
+    "tests/cli/test_signals.py::test_a_command_that_is_ended_leaves_no_copy",
+    "tests/cli/test_signals.py::test_a_hangup_that_is_to_be_ignored",
+    "tests/cli/test_verbs.py::test_a_terminal_confirms",
+    "tests/cli/test_verbs.py::test_bad_input_gets_one_line",
     "tests/store/test_database.py",
     "tests/store/test_formats.py",
     "tests/store/test_remnants.py",
