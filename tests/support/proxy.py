@@ -21,8 +21,8 @@ from tests.support.prompts import CHAT, MESSAGES, PATHS
 from tests.support.provider import Seen
 
 KEY = "provider-key-for-tests"
-# Only a hung test ever waits this long.
-PATIENCE = 30
+# Only a hung test ever waits this long. On a busy machine, embedding at its low priority can take over half a minute.
+PATIENCE = 90
 
 
 async def eventually(condition):
